@@ -1,0 +1,3 @@
+//! The `featsmith` command.
+
+pub mod commands;

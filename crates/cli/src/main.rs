@@ -1,0 +1,3 @@
+//! The `featsmith` binary.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Procrustes cross-validation, and augmentation by it.

@@ -1,0 +1,5 @@
+//! Steps that add formulas to a table.
+
+mod pairs;
+
+pub use pairs::PairsSettings;

@@ -1,0 +1,265 @@
+//! Applying a recipe to a table.
+
+use std::sync::Arc;
+
+use featsmith_linalg::{MatMut, Real, ReborrowMut};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::program::Program;
+use super::{Entry, Recipe};
+use crate::memory::{self, readable_count};
+use crate::table::{Cells, Layout, Numbers, matrix_columns};
+use crate::{Context, Error, Result, Table};
+
+/// Rows computed at a time: a few dozen columns of this length fit the fastest caches.
+const BLOCK_ROWS: usize = 512;
+/// Below this many cell operations, waking other threads costs more than it saves.
+const SERIAL_WORK: usize = 1 << 18;
+
+/// Which of a recipe's columns to write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outputs {
+    /// Every column; those passed through must then be numeric.
+    All,
+    /// Only the computed ones, for a caller that passes the others through itself.
+    Computed,
+}
+
+/// How many computed cells were not the plain value of their formula.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    /// Undefined or overflowing, and so given the fill value.
+    pub filled: u64,
+    /// Held at a bound.
+    pub bounded: u64,
+    /// Missing, because an input was.
+    pub missing: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.filled += other.filled;
+        self.bounded += other.bounded;
+        self.missing += other.missing;
+    }
+}
+
+/// A recipe made ready to run.
+#[derive(Debug, Clone)]
+pub(super) struct Plan {
+    width: usize,
+    /// The inputs that must be numeric.
+    read: Vec<usize>,
+    singles: Program,
+    /// For each block of pairs: its entry, its first output column and its operands.
+    blocks: Vec<(usize, usize, Program)>,
+}
+
+impl Plan {
+    fn new(recipe: &Recipe, outputs: Outputs) -> Self {
+        let (mut width, mut read, mut singles, mut blocks) =
+            (0, Vec::new(), Vec::new(), Vec::new());
+        for (at, entry) in recipe.entries.iter().enumerate() {
+            match entry {
+                _ if outputs == Outputs::Computed && entry.passed_through().is_some() => continue,
+                Entry::Single { formula, .. } => singles.push((width, formula)),
+                Entry::Pairs(pairs) => {
+                    blocks.push((at, width, Program::compile(pairs.operands.iter().enumerate())))
+                }
+            }
+            read.extend(entry.stored().iter().flat_map(|formula| formula.columns()));
+            width += entry.width();
+        }
+        read.sort_unstable();
+        read.dedup();
+        Self { width, read, singles: Program::compile(singles), blocks }
+    }
+}
+
+impl Recipe {
+    /// The transformed table. Columns that pass through are shared with `table`.
+    pub fn transform<'a>(&self, table: &Table<'a>, context: &Context) -> Result<Table<'a>> {
+        let (rows, width) = (table.rows(), self.output_width(Outputs::Computed));
+        let positions = self.locate(table)?;
+        self.ensure_fits(rows, Outputs::Computed, size_of::<f64>())?;
+        let mut cells = vec![0.0; rows * width];
+        self.compute_into(table, Outputs::Computed, &mut cells, context)?;
+        let cells = Cells::Shared(Arc::new(cells));
+        let mut computed = matrix_columns(cells, (rows, width), Layout::ColumnMajor)?.into_iter();
+        let mut columns = Vec::with_capacity(self.width());
+        for entry in &self.entries {
+            match entry.passed_through() {
+                Some(j) => columns.push(table.columns()[positions[j]].clone()),
+                None => columns.extend(computed.by_ref().take(entry.width())),
+            }
+        }
+        Table::new(rows, columns)?.with_names(self.names()?)
+    }
+
+    /// The number of columns that [`Recipe::compute_into`] writes.
+    pub fn output_width(&self, outputs: Outputs) -> usize {
+        self.plan(outputs).width
+    }
+
+    /// The inputs that [`Recipe::compute_into`] reads as numbers, ascending.
+    pub fn numeric_inputs(&self, outputs: Outputs) -> &[usize] {
+        &self.plan(outputs).read
+    }
+
+    /// Refuses an output of `rows` rows that, with its names, would not fit in memory.
+    pub fn ensure_fits(&self, rows: usize, outputs: Outputs, cell_bytes: usize) -> Result<()> {
+        let cells = rows as f64 * self.output_width(outputs) as f64;
+        let size =
+            || format!("{} rows of {} columns", readable_count(rows), readable_count(self.width()));
+        memory::ensure_fits(
+            cells * cell_bytes as f64 + self.name_bytes(&self.inputs.names),
+            size,
+            "transform fewer rows at a time, or keep fewer columns",
+        )
+    }
+
+    /// For each input of the recipe, its position in `table`: by name if both have names, else as
+    /// it stands. Only the positions of the [needed](Recipe::needed) inputs mean anything.
+    pub fn locate(&self, table: &Table) -> Result<Vec<usize>> {
+        let names = &self.inputs.names;
+        let mut positions: Vec<usize> = (0..names.len()).collect();
+        if self.inputs.named && table.is_named() {
+            let wanted: Vec<&String> = self.needed.iter().map(|&j| &names[j]).collect();
+            for (&j, position) in self.needed.iter().zip(table.positions(&wanted)?) {
+                positions[j] = position;
+            }
+        } else if table.width() != names.len() {
+            return Err(Error::Data(format!(
+                "the recipe takes {} columns, which without names match by position, and the table has {}",
+                names.len(),
+                table.width()
+            )));
+        }
+        Ok(positions)
+    }
+
+    /// Writes the `outputs` into `out`, column after column. Arithmetic is in `f64` for either type.
+    pub fn compute_into<T: Real>(
+        &self,
+        table: &Table,
+        outputs: Outputs,
+        out: &mut [T],
+        context: &Context,
+    ) -> Result<Counts> {
+        let (plan, rows) = (self.plan(outputs), table.rows());
+        if Some(out.len()) != rows.checked_mul(plan.width) {
+            let rule = format!("{rows} rows of {} cells", plan.width);
+            return Err(Error::setting("out", rule, out.len()));
+        }
+        let positions = self.locate(table)?;
+        let mut columns = vec![None; positions.len()];
+        for &j in &plan.read {
+            columns[j] = Some(table.numbers(positions[j])?);
+        }
+        if out.is_empty() {
+            return Ok(Counts::default());
+        }
+        let job = Job { table, positions, columns, largest: T::LARGEST, context };
+        let mut counts = job.run(&plan.singles, out)?;
+        for (at, first, program) in &plan.blocks {
+            let Entry::Pairs(pairs) = &self.entries[*at] else {
+                continue;
+            };
+            let mut operands = vec![0.0; rows * pairs.operands.len()];
+            counts += job.run(program, &mut operands)?;
+            // Column by column, each page of a large output is written while it is still cached.
+            let out = &mut out[first * rows..][..pairs.width() * rows];
+            let write =
+                |(output, out)| context.check().map(|()| pairs.write(output, &operands, out));
+            counts += match out.len() < SERIAL_WORK {
+                true => out
+                    .chunks_mut(rows)
+                    .enumerate()
+                    .map(write)
+                    .try_fold(Counts::default(), |a, b| add(a, b?))?,
+                false => context.run(|| {
+                    out.par_chunks_mut(rows).enumerate().map(write).try_reduce(Counts::default, add)
+                })?,
+            };
+        }
+        Ok(counts)
+    }
+
+    fn plan(&self, outputs: Outputs) -> &Plan {
+        self.plans[outputs as usize].get_or_init(|| Plan::new(self, outputs))
+    }
+}
+
+/// A recipe's inputs, found in one table.
+struct Job<'j> {
+    table: &'j Table<'j>,
+    positions: Vec<usize>,
+    columns: Vec<Option<&'j Numbers<'j>>>,
+    largest: f64,
+    context: &'j Context,
+}
+
+impl Job<'_> {
+    fn run<T: Real>(&self, program: &Program, out: &mut [T]) -> Result<Counts> {
+        let rows = self.table.rows();
+        let width = out.len() / rows;
+        let out = MatMut::from_column_major_slice_mut(out, rows, width);
+        match rows <= BLOCK_ROWS || rows * program.len() < SERIAL_WORK {
+            true => self.run_rows(program, 0, out),
+            false => {
+                self.context.run(|| self.share(program, 0, out, 2 * rayon::current_num_threads()))
+            }
+        }
+    }
+
+    /// Halves the rows into `parts` long stretches, so that threads rarely share a page.
+    fn share<T: Real>(
+        &self,
+        program: &Program,
+        first_row: usize,
+        out: MatMut<T>,
+        parts: usize,
+    ) -> Result<Counts> {
+        if parts < 2 || out.nrows() <= BLOCK_ROWS {
+            return self.run_rows(program, first_row, out);
+        }
+        let half = out.nrows() / 2;
+        let (upper, lower) = out.split_at_row_mut(half);
+        let (upper, lower) = rayon::join(
+            || self.share(program, first_row, upper, parts / 2),
+            || self.share(program, first_row + half, lower, parts / 2),
+        );
+        add(upper?, lower?)
+    }
+
+    fn run_rows<T: Real>(
+        &self,
+        program: &Program,
+        first_row: usize,
+        mut out: MatMut<T>,
+    ) -> Result<Counts> {
+        let rows = out.nrows();
+        let mut scratch = program.scratch(rows.min(BLOCK_ROWS));
+        let mut counts = Counts::default();
+        for start in (0..rows).step_by(BLOCK_ROWS) {
+            self.context.check()?;
+            let block = out.rb_mut().subrows_mut(start, BLOCK_ROWS.min(rows - start));
+            counts += program
+                .run(&self.columns, first_row + start, self.largest, &mut scratch, block)
+                .map_err(|(j, row)| self.table.infinite_at(self.positions[j], row))?;
+        }
+        Ok(counts)
+    }
+}
+
+fn add(mut a: Counts, b: Counts) -> Result<Counts> {
+    a += b;
+    Ok(a)
+}
+
+/// Column `j` of a column-major matrix.
+#[inline(always)]
+pub(super) fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
+    matrix.col_mut(j).try_as_col_major_mut().expect("outputs are column-major").as_slice_mut()
+}

@@ -1,0 +1,82 @@
+//! The names of a recipe's outputs, which are made on demand.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Entry, Recipe};
+use crate::memory::{self, readable_count};
+use crate::table::NameIndex;
+use crate::{Error, Formula, Result};
+
+/// A name's cost besides its letters: here, in the set that keeps it unique, and in the caller.
+const BYTES_PER_NAME: f64 = 160.0;
+
+impl Recipe {
+    /// The name of each output column. They all differ: a repeat gets a suffix such as ` #2`.
+    pub fn names(&self) -> Result<Vec<String>> {
+        self.names_from(&self.inputs.names)
+    }
+
+    /// The names that the outputs would have if the inputs were called `inputs`.
+    pub fn names_from(&self, inputs: &[String]) -> Result<Vec<String>> {
+        if inputs.len() != self.inputs.names.len() {
+            let (count, width) = (inputs.len(), self.inputs.names.len());
+            return Err(Error::Data(format!("there are {count} names for {width} input columns")));
+        }
+        NameIndex::new(inputs)?;
+        memory::ensure_fits(
+            self.name_bytes(inputs),
+            || format!("the names of {} columns", readable_count(self.width())),
+            "pair fewer columns",
+        )?;
+        let mut claimed = Vec::with_capacity(self.width());
+        let name = |output| {
+            let (formula, given) = self.output(output);
+            claimed.push(given.is_some() || matches!(formula, Formula::Column(_)));
+            match (given, formula) {
+                (Some(name), _) => name.clone(),
+                (None, Formula::Column(j)) => inputs[j].clone(),
+                (None, formula) => formula.name(inputs),
+            }
+        };
+        let mut names: Vec<String> = (0..self.width()).map(name).collect();
+        for (output, name) in replacements(&names, &claimed) {
+            names[output] = name;
+        }
+        Ok(names)
+    }
+
+    /// About how much memory the output names take.
+    pub(super) fn name_bytes(&self, inputs: &[String]) -> f64 {
+        let bytes = |entry: &Entry| match entry {
+            Entry::Pairs(pairs) if pairs.width() > 0 => {
+                let letters: usize = pairs.operands.iter().map(|it| it.name(inputs).len()).sum();
+                let per_operand = letters as f64 / pairs.operands.len() as f64;
+                pairs.width() as f64 * (BYTES_PER_NAME + 4.0 * per_operand)
+            }
+            _ => BYTES_PER_NAME,
+        };
+        self.entries.iter().map(bytes).sum()
+    }
+}
+
+/// New names for the repeats. A `claimed` name goes before one that is rendered from a formula.
+fn replacements(names: &[String], claimed: &[bool]) -> Vec<(usize, String)> {
+    let mut taken = FxHashSet::with_capacity_and_hasher(names.len(), Default::default());
+    let with = |claim: bool| (0..names.len()).filter(move |&output| claimed[output] == claim);
+    let repeats: Vec<usize> = with(true)
+        .chain(with(false))
+        .filter(|&output| !taken.insert(names[output].as_str()))
+        .collect();
+    let mut last_suffix = FxHashMap::default();
+    let rename = |output: usize| {
+        let suffix = last_suffix.entry(&names[output]).or_insert(1_usize);
+        loop {
+            *suffix += 1;
+            let name = format!("{} #{suffix}", names[output]);
+            if !taken.contains(name.as_str()) {
+                return (output, name);
+            }
+        }
+    };
+    repeats.into_iter().map(rename).collect()
+}

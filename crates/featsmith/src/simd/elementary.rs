@@ -1,0 +1,72 @@
+//! The logarithm and exponential without branches or calls, so that loops over them vectorise and
+//! give the same bits on every platform. Both are within a few units in the last place.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+/// ln 2 split so that its first part times any exponent is exact.
+const LN_2_HEAD: f64 = f64::from_bits(LN_2.to_bits() & !0xFFFF_FFFF);
+const LN_2_TAIL: f64 = (LN_2 - LN_2_HEAD) + 2.319_046_813_846_3e-17;
+/// Adding this rounds to a whole number, which is left in the low bits.
+const ROUNDER: f64 = (3_u64 << 51) as f64;
+
+/// The natural logarithm; NaN unless `x` is positive and finite.
+#[inline(always)]
+pub fn ln(x: f64) -> f64 {
+    let subnormal = x < f64::MIN_POSITIVE;
+    let bits = if subnormal { x * (1_u64 << 54) as f64 } else { x }.to_bits();
+    // x = m · 2^exponent with m in [√½, √2).
+    let biased = bits.wrapping_add(1_f64.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 52;
+    let m = f64::from_bits(bits.wrapping_sub(biased.wrapping_sub(1023) << 52));
+    let bias = if subnormal { 1077.0 } else { 1023.0 };
+    let exponent = f64::from_bits(ROUNDER.to_bits() + biased) - ROUNDER - bias;
+    // ln m = 2·atanh(s) = 2s·(1 + s²/3 + s⁴/5 + …)
+    let s = (m - 1.0) / (m + 1.0);
+    let mut series = 0.0;
+    for term in (1..=10).rev() {
+        series = (series + 1.0 / f64::from(2 * term + 1)) * (s * s);
+    }
+    let result = exponent * LN_2_HEAD + (2.0 * s + (2.0 * s * series + exponent * LN_2_TAIL));
+    if x > 0.0 && x < f64::INFINITY { result } else { f64::NAN }
+}
+
+/// `eˣ`, with overflow to infinity and gradual underflow to zero.
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    let x = x.clamp(-800.0, 800.0);
+    let exponent = (x * LOG2_E + ROUNDER) - ROUNDER;
+    let r = (x - exponent * LN_2_HEAD) - exponent * LN_2_TAIL;
+    let (mut series, mut coefficient) = (0.0, 1.0 / 6_227_020_800.0);
+    for term in (1..=13).rev() {
+        series = (series + coefficient) * r;
+        coefficient *= f64::from(term);
+    }
+    // Two factors, since 2^exponent itself may be out of range.
+    let half = (exponent * 0.5 + ROUNDER) - ROUNDER;
+    (series + 1.0) * power_of_two(half) * power_of_two(exponent - half)
+}
+
+#[inline(always)]
+fn power_of_two(exponent: f64) -> f64 {
+    f64::from_bits((exponent + (ROUNDER + 1023.0)).to_bits() << 52)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agree_with_the_standard_library() {
+        let close = |a: f64, b: f64| (a - b).abs() <= 5e-16 * b.abs();
+        for step in -70_000..70_000 {
+            let x = f64::from(step) * 0.010_01;
+            assert!(close(exp(x), x.exp()), "exp {x}");
+            for x in [x.exp(), 1.0 + x * 1e-3] {
+                assert!(close(ln(x), x.ln()), "ln {x}");
+            }
+        }
+        assert!(close(ln(5e-324), 5e-324_f64.ln()) && close(ln(f64::MAX), f64::MAX.ln()));
+        assert_eq!([exp(0.0), exp(-1e9), exp(710.0), ln(1.0)], [1.0, 0.0, f64::INFINITY, 0.0]);
+        let undefined = [ln(0.0), ln(-1.0), ln(f64::INFINITY), ln(f64::NAN), exp(f64::NAN)];
+        assert!(undefined.iter().all(|value| value.is_nan()));
+    }
+}

@@ -1,0 +1,210 @@
+//! The table that every step reads: named columns that borrow the caller's memory.
+
+mod column;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub use column::{Categories, Cells, Column, Numbers};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::{Context, Error, Result, simd};
+
+/// The order in which a matrix's cells lie in memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// Row after row, as in C.
+    RowMajor,
+    /// Column after column, as in Fortran.
+    ColumnMajor,
+}
+
+/// Views each column of a matrix, without copying.
+pub fn matrix_columns(
+    cells: Cells<'_>,
+    (rows, width): (usize, usize),
+    layout: Layout,
+) -> Result<Vec<Column<'_>>> {
+    if rows.checked_mul(width) != Some(cells.len()) {
+        let count = cells.len();
+        return Err(Error::Data(format!("{count} cells do not make {rows} rows of {width}")));
+    }
+    let (step, stride) = match layout {
+        Layout::RowMajor => (1, width),
+        Layout::ColumnMajor => (rows, 1),
+    };
+    let view = |j| Numbers::view(cells.clone(), if rows > 0 { j * step } else { 0 }, stride, rows);
+    Ok((0..width).map(view).map(Column::Numeric).collect())
+}
+
+/// Columns of equal length. Without names they are called `x0`, `x1`, … and match by position.
+#[derive(Debug, Clone)]
+pub struct Table<'a> {
+    rows: usize,
+    columns: Vec<Column<'a>>,
+    names: Option<Arc<[String]>>,
+}
+
+impl<'a> Table<'a> {
+    /// A table without names.
+    pub fn new(rows: usize, columns: Vec<Column<'a>>) -> Result<Self> {
+        let uneven = |column: &Column| column.rows().is_some_and(|length| length != rows);
+        match columns.iter().position(uneven) {
+            Some(j) => Err(Error::Data(format!("column {j} does not have {rows} rows"))),
+            None => Ok(Self { rows, columns, names: None }),
+        }
+    }
+
+    /// A table of named numeric columns.
+    pub fn from_numbers(
+        columns: impl IntoIterator<Item = (impl Into<String>, Vec<f64>)>,
+    ) -> Result<Self> {
+        let (names, columns): (Vec<String>, Vec<Column>) =
+            columns.into_iter().map(|(name, values)| (name.into(), values.into())).unzip();
+        let rows = columns.first().and_then(Column::rows).unwrap_or(0);
+        Self::new(rows, columns)?.with_names(names)
+    }
+
+    /// Names the columns; the names must all differ.
+    pub fn with_names(mut self, names: impl Into<Arc<[String]>>) -> Result<Self> {
+        let names = names.into();
+        if names.len() != self.width() {
+            let (count, width) = (names.len(), self.width());
+            return Err(Error::Data(format!("there are {count} names for {width} columns")));
+        }
+        NameIndex::new(&names)?;
+        self.names = Some(names);
+        Ok(self)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The columns.
+    pub fn columns(&self) -> &[Column<'a>] {
+        &self.columns
+    }
+
+    /// Whether the columns were given names.
+    pub fn is_named(&self) -> bool {
+        self.names.is_some()
+    }
+
+    /// The name of column `j`.
+    pub fn name(&self, j: usize) -> Cow<'_, str> {
+        match &self.names {
+            Some(names) => Cow::Borrowed(&names[j]),
+            None => Cow::Owned(format!("x{j}")),
+        }
+    }
+
+    /// The names of all columns.
+    pub fn names(&self) -> Arc<[String]> {
+        let made_up = || (0..self.width()).map(|j| self.name(j).into_owned()).collect();
+        self.names.clone().unwrap_or_else(made_up)
+    }
+
+    /// The positions of the columns with these names.
+    pub fn positions(&self, wanted: &[impl AsRef<str>]) -> Result<Vec<usize>> {
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let names = self.names();
+        let index = NameIndex::new(&names)?;
+        wanted.iter().map(|name| index.position(name.as_ref())).collect()
+    }
+
+    /// Column `j`, which must be numeric.
+    pub fn numbers(&self, j: usize) -> Result<&Numbers<'a>> {
+        match &self.columns[j] {
+            Column::Numeric(numbers) => Ok(numbers),
+            _ => Err(Error::Data(format!("column '{}' must hold numbers", self.name(j)))),
+        }
+    }
+
+    /// The numeric columns with their positions.
+    pub fn numeric(&self) -> impl Iterator<Item = (usize, &Numbers<'a>)> {
+        self.columns.iter().enumerate().filter_map(|(j, column)| match column {
+            Column::Numeric(numbers) => Some((j, numbers)),
+            _ => None,
+        })
+    }
+
+    /// A copy of the given rows, in that order.
+    pub fn take(&self, rows: &[usize]) -> Table<'static> {
+        let columns = self.columns.iter().map(|column| column.take(rows)).collect();
+        Table { rows: rows.len(), columns, names: self.names.clone() }
+    }
+
+    /// Refuses a table that holds an infinite value, naming the first one's place.
+    pub fn check_finite(&self, context: &Context) -> Result<()> {
+        const BLOCK: usize = 256;
+        let scan = |block: usize| {
+            let first = block * BLOCK;
+            let values = &mut [0.0; BLOCK][..BLOCK.min(self.rows - first)];
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for (j, numbers) in self.numeric() {
+                        numbers.read(first, values);
+                        if let Some(row) = first_infinite(values) {
+                            return Some(self.infinite_at(j, first + row));
+                        }
+                    }
+                    None
+                },
+            )
+        };
+        let mut blocks = 0..self.rows.div_ceil(BLOCK);
+        let fault = match self.rows * self.width() < 1 << 16 {
+            true => blocks.find_map(scan),
+            false => context.run(|| Ok(blocks.into_par_iter().find_map_first(scan)))?,
+        };
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// The error for an infinite value in this cell.
+    pub fn infinite_at(&self, column: usize, row: usize) -> Error {
+        Error::Infinite { column: self.name(column).into_owned(), row }
+    }
+}
+
+/// The position of the first infinite value, for use inside [`simd::vectorized`].
+#[inline(always)]
+pub(crate) fn first_infinite(values: &[f64]) -> Option<usize> {
+    let any = values.iter().fold(false, |any, value| any | value.is_infinite());
+    if any { values.iter().position(|value| value.is_infinite()) } else { None }
+}
+
+/// Finds columns by name.
+#[derive(Debug)]
+pub struct NameIndex<'n> {
+    names: &'n [String],
+    positions: FxHashMap<&'n str, usize>,
+}
+
+impl<'n> NameIndex<'n> {
+    /// Indexes `names`, which must all differ.
+    pub fn new(names: &'n [String]) -> Result<Self> {
+        let mut positions = FxHashMap::with_capacity_and_hasher(names.len(), Default::default());
+        for (j, name) in names.iter().enumerate() {
+            if positions.insert(name.as_str(), j).is_some() {
+                return Err(Error::Data(format!("two columns are named '{name}'; rename one")));
+            }
+        }
+        Ok(Self { names, positions })
+    }
+
+    /// The position of `name`, or an error that suggests the nearest one.
+    pub fn position(&self, name: &str) -> Result<usize> {
+        self.positions.get(name).copied().ok_or_else(|| Error::unknown_column(name, self.names))
+    }
+}

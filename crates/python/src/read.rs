@@ -1,0 +1,7 @@
+//! The native side of `read`.
+
+use pyo3::prelude::*;
+
+pub(crate) fn register(_module: &Bound<PyModule>) -> PyResult<()> {
+    Ok(())
+}
