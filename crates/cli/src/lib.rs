@@ -1,3 +1,77 @@
 //! The `featsmith` command.
+//!
+//! A learning command flattens the groups in [`arguments`], opens a [`Job`], fits its step to what
+//! the job loads, prints with [`print`](mod@print), and hands the recipe back to the job.
 
+pub mod arguments;
 pub mod commands;
+pub mod files;
+pub mod job;
+pub mod print;
+mod watch;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+
+use clap::Parser;
+use commands::{apply, augment, filter, pairs, search, select, show};
+pub use job::Job;
+
+const INTERRUPTED: u8 = 130;
+
+/// Interpretable feature engineering for tables.
+#[derive(Debug, Parser)]
+#[command(name = "featsmith", bin_name = "featsmith", version)]
+#[command(after_help = "Start with: featsmith search data.csv --target COLUMN")]
+enum Command {
+    /// Find readable formulas that make a simple model better
+    Search(search::Args),
+    /// Add the sum, product, difference and ratio of every pair of columns
+    Pairs(pairs::Args),
+    /// Drop columns that are highly correlated with others
+    Filter(filter::Args),
+    /// Choose the few columns that predict the target best
+    Select(select::Args),
+    /// Add rows to a small collinear table, by Procrustes cross-validation
+    Augment(augment::Args),
+    /// Transform a table with a saved recipe
+    Apply(apply::Args),
+    /// Explain a saved recipe
+    Show(show::Args),
+}
+
+/// Runs the command line `args`, which begins with the program's name, and returns the exit code:
+/// 0 for success, 1 for a failure, 2 for wrong usage and 130 after Ctrl-C.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Command::try_parse_from(args) {
+        Ok(command) => command,
+        Err(usage) => {
+            drop(usage.print());
+            return usage.exit_code() as u8;
+        }
+    };
+    let outcome = match command {
+        Command::Search(args) => search::run(args),
+        Command::Pairs(args) => pairs::run(args),
+        Command::Filter(args) => filter::run(args),
+        Command::Select(args) => select::run(args),
+        Command::Augment(args) => augment::run(args),
+        Command::Apply(args) => apply::run(args),
+        Command::Show(args) => show::run(args),
+    };
+    watch::clear();
+    match outcome {
+        Ok(()) => 0,
+        Err(_) if watch::interrupted() => INTERRUPTED,
+        Err(error) if is_closed_pipe(&error) => 0,
+        Err(error) => {
+            print::note(format!("error: {error:#}"));
+            1
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    causes.any(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}

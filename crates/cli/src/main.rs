@@ -1,3 +1,5 @@
 //! The `featsmith` binary.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    featsmith_cli::run(std::env::args_os()).into()
+}

@@ -1,6 +1,9 @@
 //! One module for each subcommand.
 
+pub mod apply;
 pub mod augment;
 pub mod filter;
+pub mod pairs;
 pub mod search;
 pub mod select;
+pub mod show;

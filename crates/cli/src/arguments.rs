@@ -1,0 +1,95 @@
+//! Groups of arguments that commands share, through `#[command(flatten)]`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use featsmith::Task;
+
+/// What every learning command takes.
+#[derive(Debug, Clone, Args)]
+pub struct DataArgs {
+    /// The table: CSV or TSV (also gzipped), Parquet or Excel; - for standard input
+    pub data: PathBuf,
+    /// The column to predict; it is never used as a feature
+    #[arg(long, short, value_name = "COL")]
+    pub target: Option<String>,
+    /// Say that the table has no target column
+    #[arg(long, conflicts_with = "target")]
+    pub no_target: bool,
+    /// Do not learn from this column; it still travels to the output (repeatable)
+    #[arg(long, value_name = "COL")]
+    pub exclude: Vec<String>,
+    /// The seed of everything random
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// The number of threads [default: all cores]
+    #[arg(long, short, value_name = "N", allow_negative_numbers = true)]
+    pub jobs: Option<i64>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// What the commands that learn a recipe take.
+#[derive(Debug, Clone, Default, Args)]
+pub struct RecipeArgs {
+    /// Save the recipe, for `apply`, `show` and --after
+    #[arg(long, value_name = "FILE")]
+    pub recipe: Option<PathBuf>,
+    /// Write the transformed table (.csv, .tsv, either with .gz, or .parquet; - for standard output)
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Apply this recipe first, and chain the new step to it
+    #[arg(long, value_name = "RECIPE")]
+    pub after: Option<PathBuf>,
+}
+
+/// What the commands that learn from a target take.
+#[derive(Debug, Clone, Default, Args)]
+pub struct SupervisionArgs {
+    /// The kind of prediction; auto takes labels and up to 20 whole numbers for classes
+    #[arg(long, value_enum, default_value_t)]
+    pub task: TaskArg,
+    /// Rows that share a value of this column are never split between training and testing
+    #[arg(long, value_name = "COL")]
+    pub group: Option<String>,
+    /// Validate on later rows only, by this column of numbers or dates
+    #[arg(long, value_name = "COL", conflicts_with = "group")]
+    pub time: Option<String>,
+    /// The column that says how much each row counts
+    #[arg(long, value_name = "COL")]
+    pub weight: Option<String>,
+    /// Make every class count the same
+    #[arg(long, value_enum)]
+    pub class_weight: Option<ClassWeight>,
+    /// The number of cross-validation folds [default: 5]
+    #[arg(long, value_name = "FOLDS")]
+    pub cv: Option<usize>,
+}
+
+/// The values of `--task`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[allow(missing_docs, reason = "clap would print it")]
+pub enum TaskArg {
+    #[default]
+    Auto,
+    Classification,
+    Regression,
+}
+
+impl From<TaskArg> for Task {
+    fn from(task: TaskArg) -> Self {
+        match task {
+            TaskArg::Auto => Self::Auto,
+            TaskArg::Classification => Self::Classification,
+            TaskArg::Regression => Self::Regression,
+        }
+    }
+}
+
+/// The values of `--class-weight`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[allow(missing_docs, reason = "clap would print it")]
+pub enum ClassWeight {
+    Balanced,
+}

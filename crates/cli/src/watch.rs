@@ -1,0 +1,52 @@
+//! The progress bar and Ctrl-C.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use featsmith::{Context, Progress};
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Quick jobs show no bar.
+const DELAY: Duration = Duration::from_millis(400);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// A context that shows progress on a terminal and stops on Ctrl-C.
+pub fn context(jobs: Option<i64>) -> featsmith::Result<Context> {
+    // Only a second run in one process fails here, and the first one's handler then serves.
+    drop(ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)));
+    let start = Instant::now();
+    let observer = move |progress: Progress| {
+        if start.elapsed() > DELAY && !progress.stage.is_empty() {
+            show(progress);
+        }
+        !interrupted()
+    };
+    Ok(Context::default().with_jobs(jobs)?.with_observer(Arc::new(observer)))
+}
+
+/// Whether the user has asked to stop.
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Removes the bar, so that text can be printed.
+pub fn clear() {
+    if let Some(bar) = BAR.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        bar.finish_and_clear();
+    }
+}
+
+fn show(Progress { stage, done, total }: Progress) {
+    let mut bar = BAR.lock().unwrap_or_else(PoisonError::into_inner);
+    let bar = bar.get_or_insert_with(ProgressBar::no_length);
+    let template = if total == 0 { "{msg} {human_pos}" } else { "{msg} [{bar:30}] {percent}%" };
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style.progress_chars("=> "));
+    }
+    bar.set_length(total as u64);
+    bar.set_position(done as u64);
+    bar.set_message(stage);
+}
