@@ -1,17 +1,31 @@
 //! The native module of the featsmith Python package.
+//!
+//! A step's function takes a [`table::TableInput`], a [`supervision::PySupervision`] if it needs
+//! one, its settings as JSON and a [`job::Job`]; `pairs.rs` is the shortest example.
 
 mod augment;
+mod error;
 mod filter;
+mod job;
+mod pairs;
 mod read;
+mod recipe;
 mod search;
 mod select;
+mod settings;
+mod supervision;
+mod table;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<recipe::PyRecipe>()?;
+    module.add_class::<supervision::PySupervision>()?;
     augment::register(module)?;
     filter::register(module)?;
+    pairs::register(module)?;
     read::register(module)?;
     search::register(module)?;
     select::register(module)
