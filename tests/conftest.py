@@ -58,7 +58,9 @@ def sklearn_checks():
             results = estimator_checks.check_estimator(
                 estimator, expected_failed_checks=expected_failures, on_skip=None, on_fail=None
             )
-            failed = {it["check_name"]: it["exception"] for it in results if it["status"] == "failed"}
+            failed = {
+                it["check_name"]: it["exception"] for it in results if it["status"] == "failed"
+            }
             assert not failed
             for check in NAME_AND_OUTPUT_CHECKS[: None if hasattr(estimator, "transform") else 1]:
                 check(type(estimator).__name__, estimator)

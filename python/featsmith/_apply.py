@@ -50,7 +50,7 @@ class Plan:
             table = frame.rows, frame.width, None, [(None, matrix)]
             return self.native.compute(table, True, matrix.itemsize == 4, job)[0]
         passed = [positions[j] for j in self.passed_from]
-        names = self.names if self.is_named or not frame.names else self.native.names(frame.names)
+        names = self.names
         if self.only_passes:
             return frame.take(passed, None if names == list(map(frame.name, passed)) else names)
         computed, (_, _, missing) = self._compute(frame, positions, job)

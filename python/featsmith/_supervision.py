@@ -47,7 +47,9 @@ class SupervisedMixin(TableEstimator):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         frame = self._read(X)
-        options = {it: getattr(self, it) for it in ("task", "cv", "class_weight") if it in vars(self)}
+        options = {
+            it: getattr(self, it) for it in ("task", "cv", "class_weight") if it in vars(self)
+        }
         native = supervision(frame, y, sample_weight=sample_weight, groups=groups, **options)
         self.task_ = native.task
         seed = seed_from(getattr(self, "random_state", 0))

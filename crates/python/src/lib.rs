@@ -16,11 +16,20 @@ mod settings;
 mod supervision;
 mod table;
 
+use std::ffi::OsString;
+
 use pyo3::prelude::*;
+
+/// Runs the command with these arguments, the program's name first, and gives its exit status.
+#[pyfunction]
+fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| featsmith_cli::run(arguments))
+}
 
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_class::<recipe::PyRecipe>()?;
     module.add_class::<supervision::PySupervision>()?;
     augment::register(module)?;

@@ -114,7 +114,11 @@ impl PyRecipe {
 }
 
 /// A column-major array from NumPy, which asks for huge pages and raises if there is no room.
-fn empty<T: Element>(py: Python<'_>, rows: usize, width: usize) -> PyResult<Bound<'_, PyArray2<T>>> {
+fn empty<T: Element>(
+    py: Python<'_>,
+    rows: usize,
+    width: usize,
+) -> PyResult<Bound<'_, PyArray2<T>>> {
     static EMPTY: pyo3::sync::PyOnceLock<Py<PyAny>> = pyo3::sync::PyOnceLock::new();
     let arguments = ((rows, width), T::get_dtype(py), pyo3::intern!(py, "F"));
     Ok(EMPTY.import(py, "numpy", "empty")?.call1(arguments)?.cast_into()?)
