@@ -19,12 +19,15 @@
 //! ```
 
 pub mod augment;
+pub mod chain;
 mod context;
 mod error;
+pub mod evidence;
 pub mod filter;
 pub mod formula;
 pub mod generate;
 pub mod memory;
+pub mod models;
 pub mod random;
 pub mod recipe;
 pub mod select;

@@ -3,3 +3,14 @@
 mod pairs;
 
 pub use pairs::PairsSettings;
+
+/// The kind of model that formulas are for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Model {
+    /// Ridge or logistic regression.
+    #[default]
+    Linear,
+    /// A decision tree.
+    Tree,
+}

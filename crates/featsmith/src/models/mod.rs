@@ -1,0 +1,86 @@
+//! The simple models that features are judged by, and the measures of their predictions.
+
+mod design;
+mod logistic;
+mod measure;
+mod ridge;
+mod tree;
+
+pub use design::{Design, Encoding, Spread, Term};
+pub use logistic::Logistic;
+pub use measure::{Measure, auc};
+pub use ridge::Ridge;
+pub use tree::{Node, Split, Tree};
+
+use crate::linalg::{self, Mat, MatRef};
+use crate::{Context, Result, Target};
+
+/// Ridge regression for a quantity, logistic regression for classes.
+#[derive(Debug, Clone)]
+pub enum Linear {
+    /// With its penalty chosen by leave-one-out error.
+    Ridge(Ridge),
+    /// With a penalty of 1, which is scikit-learn's default.
+    Logistic(Logistic),
+}
+
+impl Linear {
+    /// Fits the model that suits `target`. Call it inside [`Context::run`].
+    pub fn fit(
+        design: &Design,
+        target: &Target,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Self> {
+        Ok(match target {
+            Target::Quantity(values) => Self::Ridge(Ridge::fit(design, values, weights)?),
+            Target::Classes { codes, labels } => {
+                let mut model = Logistic::new(design.width(), labels.len());
+                model.fit(design, codes, weights, 1e-6, context)?;
+                Self::Logistic(model)
+            }
+        })
+    }
+
+    /// A row for each column of the design, and a column for each output.
+    pub fn coefficients(&self) -> MatRef<'_, f64> {
+        match self {
+            Self::Ridge(model) => column(&model.coefficients),
+            Self::Logistic(model) => model.coefficients(),
+        }
+    }
+
+    /// The predictions in the form that [`Measure::score`] takes.
+    pub fn predict(&self, design: &Design) -> Vec<f64> {
+        match self {
+            Self::Ridge(model) => model.predict(design),
+            Self::Logistic(model) => model.predict(design),
+        }
+    }
+}
+
+/// A slice as a matrix of one column.
+pub fn column(values: &[f64]) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(values, values.len(), 1)
+}
+
+/// `a · b`, column after column.
+pub fn product(a: MatRef<f64>, b: MatRef<f64>) -> Vec<f64> {
+    let mut cells = vec![0.0; a.nrows() * b.ncols()];
+    let out = linalg::MatMut::from_column_major_slice_mut(&mut cells, a.nrows(), b.ncols());
+    linalg::multiply_into(out, linalg::Accum::Replace, a, b, 1.0);
+    cells
+}
+
+/// The Cholesky factor of `gram` with `penalty(j)` added to its diagonal. The addition is never so
+/// small that rounding could leave the matrix singular.
+pub fn penalised_factor(mut gram: Mat<f64>, penalty: impl Fn(usize) -> f64) -> Result<Mat<f64>> {
+    for j in 0..gram.nrows() {
+        gram[(j, j)] += penalty(j).max(1e-10 * gram[(j, j)]).max(1e-10);
+    }
+    linalg::cholesky(gram.as_ref()).ok_or_else(unsolvable)
+}
+
+fn unsolvable() -> crate::Error {
+    crate::Error::Data("a linear model cannot be fitted: the values are too extreme".into())
+}
