@@ -4,6 +4,8 @@
 mod folds;
 mod sample;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use folds::{Cv, Fold};
 pub use target::{MAX_CLASSES, Target, Task};
@@ -56,6 +58,11 @@ impl Supervision {
             && let Some(row) = values.iter().position(|value| !value.is_finite())
         {
             return Err(Error::Data(format!("the target is {} at row index {row}", values[row])));
+        }
+        if let Target::Classes { codes, labels } = &self.target
+            && let Some(row) = codes.iter().position(|&code| code as usize >= labels.len())
+        {
+            return Err(Error::Data(format!("the target's class has no label at row index {row}")));
         }
         if let Some(weights) = &self.weights {
             if let Some(row) = weights.iter().position(|w| !(0.0..f64::INFINITY).contains(w)) {

@@ -1,0 +1,108 @@
+//! The members of a search, best first, and the scores of all subsets that it has met.
+
+use std::cmp::Ordering;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Generation;
+use crate::select::deadline::Deadline;
+use crate::select::score::{Fitness, Scorer};
+use crate::select::space::Subset;
+use crate::{Context, Result};
+
+/// The cache is emptied when its subsets hold this many columns between them.
+const MOST_CACHED_COLUMNS: usize = 1 << 22;
+/// Under a time limit, each thread looks at the clock after about this many nanoseconds.
+const BETWEEN_LOOKS: f64 = 2e6;
+
+pub(super) struct Member {
+    pub subset: Subset,
+    pub fitness: Fitness,
+    /// Whether local search has started from it.
+    pub polished: bool,
+}
+
+pub(super) struct Population<'a> {
+    pub scorer: Scorer<'a>,
+    /// All different.
+    pub members: Vec<Member>,
+    pub capacity: usize,
+    /// The number of subsets scored, those found in the cache aside.
+    pub scored: usize,
+    cache: FxHashMap<Subset, Fitness>,
+}
+
+impl<'a> Population<'a> {
+    pub fn new(scorer: Scorer<'a>) -> Self {
+        Self { scorer, members: Vec::new(), capacity: 0, scored: 0, cache: FxHashMap::default() }
+    }
+
+    /// Scores the newcomers, as far as time allows, and keeps the best of them and the members.
+    pub fn admit(&mut self, newcomers: Vec<Subset>, deadline: &Deadline, context: &Context) -> Result<()> {
+        let Some(size) = newcomers.first().map(Vec::len) else {
+            return Ok(());
+        };
+        if self.cache.len() * size > MOST_CACHED_COLUMNS {
+            self.cache.clear();
+        }
+        let mut seen = FxHashSet::with_capacity_and_hasher(newcomers.len(), Default::default());
+        let mut unknown = Vec::new();
+        for subset in newcomers.iter().filter(|&subset| seen.insert(subset)) {
+            match self.cache.get(subset) {
+                Some(&fitness) => self.consider(subset, fitness),
+                None => unknown.push(subset.clone()),
+            }
+        }
+        let batch = match self.scorer.cost(size) {
+            Some(cost) if deadline.is_set() => context.threads() * (BETWEEN_LOOKS / cost).clamp(1.0, 32.0) as usize,
+            Some(_) => usize::MAX,
+            None if deadline.is_set() => context.threads(),
+            None => 8 * context.threads(),
+        };
+        let mut unknown = unknown.into_iter();
+        while unknown.len() > 0 && (self.members.is_empty() || !deadline.passed()) {
+            context.check()?;
+            let subsets: Vec<Subset> = unknown.by_ref().take(batch).collect();
+            self.scored += subsets.len();
+            for (fitness, subset) in self.scorer.fitness(&subsets, context)?.into_iter().zip(subsets) {
+                self.consider(&subset, fitness);
+                self.cache.insert(subset, fitness);
+            }
+        }
+        Ok(())
+    }
+
+    /// Equal scores are ordered by their columns, so the order of arrival never matters.
+    fn consider(&mut self, subset: &Subset, fitness: Fitness) {
+        let place = self.members.binary_search_by(|member| {
+            let by_fitness = fitness.partial_cmp(&member.fitness).unwrap_or(Ordering::Equal);
+            by_fitness.then_with(|| member.subset.cmp(subset))
+        });
+        if let Err(place) = place
+            && place < self.capacity
+            && self.members.iter().all(|member| member.subset != *subset)
+        {
+            self.members.insert(place, Member { subset: subset.clone(), fitness, polished: false });
+            self.members.truncate(self.capacity);
+        }
+    }
+
+    pub fn best(&self) -> &Member {
+        &self.members[0]
+    }
+
+    /// The record of the population as it is; `columns` are the table's positions.
+    pub fn census(&self, number: usize, columns: &[usize]) -> Generation {
+        let mut counts = vec![0_u32; columns.len()];
+        self.members.iter().flat_map(|member| &member.subset).for_each(|&j| counts[j] += 1);
+        let size = self.members.len();
+        let held = columns.iter().zip(counts).filter(|&(_, count)| count > 0);
+        let total: f64 = self.members.iter().map(|member| member.fitness.score).sum();
+        Generation {
+            number,
+            best_score: self.scorer.judge.signed(self.best().fitness.score),
+            mean_score: self.scorer.judge.signed(total / size as f64),
+            frequencies: held.map(|(&j, count)| (j, count as f32 / size as f32)).collect(),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The searches that decide how many columns to take, and whether any help.
+
+use super::GeneticSettings;
+use super::evolution::Evolution;
+use crate::models::Measure;
+use crate::select::deadline::Deadline;
+use crate::select::guide::Guide;
+use crate::select::problem::Problem;
+use crate::select::score::{Judge, Split, fold_scores};
+use crate::select::setup::Setup;
+use crate::select::space::Subset;
+use crate::select::validate::{Curve, Validation, Verdict, Visit};
+use crate::select::{Estimator, information};
+use crate::{Context, Result};
+
+/// With an estimator: the additions tried at each size, and the sizes tried past the best.
+const ADDITIONS: usize = 20;
+const PATIENCE: usize = 3;
+
+pub(super) struct Sizing<'a> {
+    pub settings: &'a GeneticSettings,
+    pub setup: &'a Setup,
+    pub validation: Validation<'a>,
+    /// Quiet, since the validation reports the progress.
+    pub context: &'a Context,
+}
+
+impl Sizing<'_> {
+    /// The size, and any good subsets of that size that were met on the way.
+    pub fn choose(&self, deadline: &Deadline) -> Result<(Verdict, Vec<Subset>)> {
+        let Judge::Estimator(estimator) = self.validation.judge else {
+            let path = |train: &Problem, deadline: &Deadline, visit: Visit| {
+                let guide = Guide::new(train, &self.setup.space, self.context)?;
+                self.climb(&guide, Some(deadline), visit)
+            };
+            return Ok((self.validation.size(&path, deadline)?, Vec::new()));
+        };
+        let (curve, mut subsets) = self.grow(estimator, &deadline.share(0.6))?;
+        // These scores were optimised, and so must show a gain more clearly.
+        let (_, enough) = curve.best_and_enough(self.settings.min_gain, 2.0);
+        let helps = self.helps(curve.sizes[enough], deadline)?;
+        let subset = subsets.swap_remove(if helps { enough } else { 0 });
+        let curve = curve.points(self.validation.judge);
+        Ok((Verdict { size: subset.len(), helps, curve }, vec![subset]))
+    }
+
+    /// Whether a subset of up to `size` columns helps.
+    pub fn helps(&self, size: usize, deadline: &Deadline) -> Result<bool> {
+        let (space, judge) = (&self.setup.space, self.validation.judge);
+        let native = |train: &Problem, _: &Deadline, visit: Visit| {
+            self.climb(&Guide::new(train, space, self.context)?, Some(&Deadline::default()), visit)
+        };
+        let evolved = |train: &Problem, deadline: &Deadline, visit: Visit| {
+            let splits = Split::all(train, self.settings.seed)?;
+            let mut evolution = Evolution::new(self.settings, (train, &splits), space, judge, self.context)?;
+            evolution.populate(size, Vec::new(), deadline)?;
+            if visit(&evolution.population.best().subset)? {
+                evolution.run(evolution.generations(), deadline)?;
+                visit(&evolution.population.best().subset)?;
+            }
+            Ok(())
+        };
+        if judge.measure().is_none() {
+            return self.validation.helps(&evolved, deadline);
+        }
+        // Plain forward selection is quick, and settles most cases.
+        let quick = |train: &Problem, _: &Deadline, visit: Visit| {
+            self.climb(&Guide::plain(train, space, self.context), None, visit)
+        };
+        Ok(self.validation.is_clear(&quick)? || self.validation.helps(&native, &Deadline::default())?)
+    }
+
+    /// Forward selection, with swaps at each size if they have a deadline.
+    fn climb(&self, guide: &Guide, swapping: Option<&Deadline>, visit: Visit) -> Result<()> {
+        let mut fit = guide.start()?;
+        for &size in &self.setup.ladder {
+            fit = guide.grow(&fit, size)?;
+            if let Some(deadline) = swapping {
+                fit = guide.descend(fit, deadline)?;
+            }
+            if !visit(&fit.subset)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The estimator's best subset of each size, from short searches that build on each other.
+    /// Repeating this inside every fold would cost too many fits.
+    fn grow(&self, estimator: &dyn Estimator, deadline: &Deadline) -> Result<(Curve, Vec<Subset>)> {
+        let Setup { problem, space, ladder, .. } = self.setup;
+        let Validation { splits, judge, context, .. } = self.validation;
+        let scores = |subset: &Subset| -> Result<Vec<f64>> {
+            Ok(fold_scores(estimator, problem, splits, std::slice::from_ref(subset))?.concat())
+        };
+        let mut evolution = Evolution::new(self.settings, (problem, splits), space, judge, self.context)?;
+        let (guide, informative) = (Guide::plain(problem, space, context), information::ranking(problem));
+        let mut curve = Curve { baseline: Measure::mean(scores(&Vec::new())?), ..Curve::default() };
+        let mut subsets: Vec<Subset> = Vec::new();
+        for (step, &size) in ladder.iter().enumerate() {
+            context.report("choosing the size", step, ladder.len())?;
+            let last = subsets.last().map_or(space.kept(), Vec::as_slice).to_vec();
+            let linear = guide.additions(&last)?;
+            let others = informative.iter().filter(|j| !last.contains(j));
+            let added = linear.iter().take(ADDITIONS / 3).chain(others).take(ADDITIONS);
+            let with = |&j: &usize| space.fill(size, [&[j], &last[..], &linear].concat());
+            evolution.populate(size, added.map(with).collect(), deadline)?;
+            evolution.run(1, deadline)?;
+            let best = evolution.population.best().subset.clone();
+            // Columns that only work together may have come in with a passenger.
+            if step > 0 {
+                let without = |j| space.fill(last.len(), best.iter().copied().filter(|it| !space.unit(j).contains(it)));
+                let smaller = [last.clone()].into_iter().chain(space.leaders(&best).into_iter().map(without));
+                evolution.population.members.clear();
+                evolution.population.admit(smaller.collect(), deadline, context)?;
+                let better = &evolution.population.best().subset;
+                if *better != last {
+                    (curve.scores[step - 1], subsets[step - 1]) = (scores(better)?, better.clone());
+                }
+            }
+            curve.sizes.push(size);
+            curve.scores.push(scores(&best)?);
+            subsets.push(best);
+            let (_, enough) = curve.best_and_enough(self.settings.min_gain, 2.0);
+            if step - enough >= PATIENCE || step + 1 < ladder.len() && deadline.passed() {
+                break;
+            }
+        }
+        Ok((curve, subsets))
+    }
+}

@@ -1,0 +1,188 @@
+//! From a table and the user's wishes to the problem that both selectors solve.
+
+use std::ops::Range;
+
+use super::problem::Problem;
+use super::space::Space;
+use crate::memory::readable_count;
+use crate::table::{Categories, Column};
+use crate::{Context, Error, Result, Supervision, Table};
+
+/// Least squares learns from at most this many rows and cells.
+const MOST_ROWS: usize = 50_000;
+const MOST_CELLS: usize = 10_000_000;
+/// Logistic regression and estimators pay for each row at each subset, and get fewer.
+const MOST_COSTLY_ROWS: usize = 10_000;
+const MOST_ROWS_TIMES_CLASSES: usize = 30_000;
+const FEWEST_SAMPLED_ROWS: usize = 2_000;
+/// The largest automatic size, unless the user sets another.
+const DEFAULT_MAX_FEATURES: usize = 100;
+
+/// The settings that the selectors share.
+pub(super) struct Wishes<'a> {
+    pub n_features: Option<usize>,
+    pub max_features: Option<usize>,
+    pub min_gain: f64,
+    pub keep: &'a [String],
+    pub together: &'a [Vec<String>],
+    pub max_rows: Option<usize>,
+    pub resamples: usize,
+    pub seed: u64,
+}
+
+pub(super) struct Setup {
+    pub problem: Problem,
+    pub space: Space,
+    /// The number of columns to return, if the user gave one.
+    pub size: Option<usize>,
+    /// The sizes to try on the way to the largest.
+    pub ladder: Vec<usize>,
+    pub notes: Vec<String>,
+}
+
+impl Wishes<'_> {
+    pub fn set_up(
+        &self,
+        table: &Table,
+        supervision: &Supervision,
+        with_estimator: bool,
+        context: &Context,
+    ) -> Result<Setup> {
+        self.check()?;
+        supervision.check(table)?;
+        table.check_finite(context)?;
+        let mut notes = Vec::new();
+        let columns = candidates(table)?;
+        let kept = places(table, &columns, self.keep, true)?;
+        let sets = self.sets(table, &columns)?;
+
+        let limit = self.row_limit(supervision, columns.len(), with_estimator);
+        let mut rows = supervision.sample(limit, self.seed);
+        rows.sort_unstable();
+        let usable = supervision.unit_weights().iter().filter(|&&weight| weight > 0.0).count();
+        if rows.len() < usable {
+            let (taken, usable) = (readable_count(rows.len()), readable_count(usable));
+            notes.push(format!("Learnt from a sample of {taken} of the {usable} rows."));
+        }
+        let problem = read(table, supervision, rows, columns)?;
+
+        let width = problem.width();
+        let size = self.n_features.map(|size| size.min(width));
+        if let Some(asked) = self.n_features.filter(|&asked| asked > width) {
+            notes.push(format!("{asked} columns were asked for, and there are only {width}."));
+        }
+        let space = Space::new(width, &kept, &sets, &problem.redundant(&kept), size);
+        let largest = match size {
+            Some(size) if !space.allows(size) => return Err(impossible(&space, size)),
+            Some(size) => size,
+            None => self.max_features.unwrap_or(DEFAULT_MAX_FEATURES.min(problem.height() / 2)),
+        };
+        if self.max_features.is_some() && space.sizes().next() > Some(largest) {
+            let rule = "large enough for the columns that must stay, or stay together";
+            return Err(Error::setting("max_features", rule, largest));
+        }
+        Ok(Setup { ladder: space.ladder(largest), problem, space, size, notes })
+    }
+
+    fn check(&self) -> Result<()> {
+        for (name, value, least) in [
+            ("n_features", self.n_features, 1),
+            ("max_features", self.max_features, 1),
+            ("max_rows", self.max_rows, 10),
+            ("n_resamples", Some(self.resamples).filter(|&count| count > 0), 2),
+        ] {
+            if let Some(value) = value.filter(|&value| value < least) {
+                return Err(Error::setting(name, format!("at least {least}"), value));
+            }
+        }
+        match (0.0..1.0).contains(&self.min_gain) {
+            true => Ok(()),
+            false => Err(Error::setting("min_gain", "at least 0 and below 1", self.min_gain)),
+        }
+    }
+
+    fn sets(&self, table: &Table, columns: &[usize]) -> Result<Vec<Vec<usize>>> {
+        let sets = self.together.iter().map(|names| places(table, columns, names, false));
+        let sets: Vec<Vec<usize>> = sets.collect::<Result<_>>()?;
+        let mut members = sets.concat();
+        members.sort_unstable();
+        match members.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => {
+                let value = format!("'{}' twice", table.name(columns[pair[0]]));
+                Err(Error::setting("together", "sets that share no column", value))
+            }
+            None => Ok(sets),
+        }
+    }
+
+    fn row_limit(&self, supervision: &Supervision, width: usize, with_estimator: bool) -> usize {
+        let by_model = match supervision.target.class_count() {
+            Some(classes) => MOST_COSTLY_ROWS.min(MOST_ROWS_TIMES_CLASSES / classes.max(1)),
+            None if with_estimator => MOST_COSTLY_ROWS,
+            None => MOST_ROWS,
+        };
+        self.max_rows.unwrap_or(by_model.min(MOST_CELLS / width).max(FEWEST_SAMPLED_ROWS))
+    }
+}
+
+/// The columns that can be chosen: numbers, and booleans, which dummies often are.
+pub(super) fn candidates(table: &Table) -> Result<Vec<usize>> {
+    let is_candidate = |&j: &usize| match &table.columns()[j] {
+        Column::Numeric(_) => true,
+        Column::Categorical(categories) => truth_values(categories).is_some(),
+        Column::Opaque => false,
+    };
+    let columns: Vec<usize> = (0..table.width()).filter(is_candidate).collect();
+    match columns.is_empty() {
+        true => Err(Error::Data("there is no numeric or boolean column to select from".into())),
+        false => Ok(columns),
+    }
+}
+
+/// Each level as 0 or 1, if the column is boolean.
+fn truth_values(categories: &Categories) -> Option<Vec<f64>> {
+    let value = |level: &String| level.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
+    categories.levels.iter().map(value).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
+}
+
+/// The problem that some rows and candidate columns of `table` pose.
+pub(super) fn read(
+    table: &Table,
+    supervision: &Supervision,
+    rows: Vec<usize>,
+    columns: Vec<usize>,
+) -> Result<Problem> {
+    let read = |j: usize, part: Range<usize>, out: &mut [f64]| match &table.columns()[columns[j]] {
+        Column::Numeric(numbers) if rows.len() == table.rows() => numbers.read(part.start, out),
+        Column::Numeric(numbers) => out.copy_from_slice(&numbers.gather(&rows[part])),
+        Column::Categorical(categories) => {
+            let values = truth_values(categories).unwrap_or_default();
+            for (out, &row) in out.iter_mut().zip(&rows[part]) {
+                *out = values.get(categories.codes[row] as usize).copied().unwrap_or(f64::NAN);
+            }
+        }
+        Column::Opaque => out.fill(f64::NAN),
+    };
+    Problem::new(rows.clone(), columns.clone(), supervision.take(&rows), read)
+}
+
+/// The named columns' places among the candidates. Other columns pass through in any case, which
+/// satisfies a wish that they be `kept`.
+fn places(table: &Table, columns: &[usize], names: &[String], kept: bool) -> Result<Vec<usize>> {
+    let place = |j: usize| match columns.binary_search(&j) {
+        Ok(place) => Some(Ok(place)),
+        Err(_) if kept => None,
+        Err(_) => table.numbers(j).err().map(Err),
+    };
+    table.positions(names)?.into_iter().filter_map(place).collect()
+}
+
+fn impossible(space: &Space, size: usize) -> Error {
+    let (below, above): (Vec<usize>, Vec<usize>) = space.sizes().partition(|&other| other < size);
+    let nearest: Vec<_> = below.last().into_iter().chain(above.first()).map(usize::to_string).collect();
+    let rule = format!(
+        "a count that the columns which must stay, or stay together, can make, such as {}",
+        nearest.join(" or ")
+    );
+    Error::setting("n_features", rule, size)
+}

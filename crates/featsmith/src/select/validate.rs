@@ -1,0 +1,197 @@
+//! How many columns to take, and whether any help, judged on rows that the choosing never saw.
+//!
+//! A search's own score cannot say: among enough subsets of noise, some always score well.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::association::significance;
+use super::deadline::Deadline;
+use super::problem::Problem;
+use super::score::{Judge, Split};
+use crate::models::Measure;
+use crate::{Context, Result};
+
+/// The share of the whole gain that a column must earn, unless the user sets another.
+pub(super) const DEFAULT_MIN_GAIN: f64 = 0.002;
+/// The evidence, in standard deviations, that counts as help.
+const SIGNIFICANT: f64 = 3.0;
+/// Evidence so strong that the other folds need not be asked.
+const CLEAR: f64 = 5.0;
+
+/// The cross-validated score of one subset size.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct SizeScore {
+    /// The number of columns; 0 is the constant prediction.
+    pub size: usize,
+    /// The mean over folds.
+    pub score: f64,
+}
+
+/// Takes a subset, and says whether to go on to the next.
+pub(super) type Visit<'a> = &'a mut dyn FnMut(&[usize]) -> Result<bool>;
+/// Chooses ever larger subsets from some training rows. The sizes must not depend on the rows.
+pub(super) type Path<'a> = &'a (dyn Fn(&Problem, &Deadline, Visit) -> Result<()> + Sync);
+
+pub(super) struct Validation<'a> {
+    pub problem: &'a Problem,
+    pub splits: &'a [Split],
+    pub judge: Judge<'a>,
+    pub min_gain: f64,
+    pub context: &'a Context,
+}
+
+pub(super) struct Verdict {
+    pub size: usize,
+    pub helps: bool,
+    pub curve: Vec<SizeScore>,
+}
+
+impl Verdict {
+    /// The verdict on a size that the user gave.
+    pub fn of_size(size: usize, helps: bool) -> Self {
+        Self { size, helps, curve: Vec::new() }
+    }
+}
+
+/// One fold's way along the path.
+#[derive(Default)]
+struct Walk {
+    baseline: f64,
+    steps: Vec<Step>,
+    clear: bool,
+}
+
+struct Step {
+    size: usize,
+    score: f64,
+    predicted: Vec<f64>,
+}
+
+impl Validation<'_> {
+    /// Whether the first fold alone puts it beyond doubt that some subset on the path helps.
+    pub fn is_clear(&self, path: Path) -> Result<bool> {
+        Ok(self.walk(&self.splits[0], path, true, &Deadline::default())?.clear)
+    }
+
+    /// Whether some subset on the path beats a constant prediction.
+    pub fn helps(&self, path: Path, deadline: &Deadline) -> Result<bool> {
+        const STAGE: &str = "checking on held-out rows";
+        self.context.report(STAGE, 0, self.splits.len())?;
+        let share = deadline.share(1.0 / self.splits.len() as f64);
+        let first = self.walk(&self.splits[0], path, true, &share)?;
+        Ok(first.clear || self.verdict(&self.walks(vec![first], path, STAGE, deadline)?).helps)
+    }
+
+    /// The best size on the path, or the smallest if none helps.
+    pub fn size(&self, path: Path, deadline: &Deadline) -> Result<Verdict> {
+        Ok(self.verdict(&self.walks(Vec::new(), path, "choosing the size", deadline)?))
+    }
+
+    fn walks(
+        &self,
+        mut walks: Vec<Walk>,
+        path: Path,
+        stage: &'static str,
+        deadline: &Deadline,
+    ) -> Result<Vec<Walk>> {
+        // An estimator spreads its own work over the cores.
+        let at_once = if self.judge.measure().is_some() { self.context.threads() } else { 1 };
+        let (total, rest) = (self.splits.len(), &self.splits[walks.len()..]);
+        let (started, done) = (AtomicUsize::new(walks.len()), AtomicUsize::new(walks.len()));
+        self.context.report(stage, walks.len(), total)?;
+        let walk = |split| {
+            let rounds = (total - started.fetch_add(1, Ordering::Relaxed)).div_ceil(at_once);
+            let walk = self.walk(split, path, false, &deadline.share(1.0 / rounds as f64))?;
+            self.context.report(stage, 1 + done.fetch_add(1, Ordering::Relaxed), total)?;
+            Ok(walk)
+        };
+        walks.extend(match at_once {
+            1 => rest.iter().map(walk).collect::<Result<Vec<_>>>()?,
+            _ => rest.par_iter().with_max_len(1).map(walk).collect::<Result<_>>()?,
+        });
+        Ok(walks)
+    }
+
+    fn walk(&self, split: &Split, path: Path, until_clear: bool, deadline: &Deadline) -> Result<Walk> {
+        let baseline = self.judge.baseline(self.problem, split)?;
+        let mut walk = Walk { baseline, ..Walk::default() };
+        let mut best = 0;
+        path(&self.problem.take(&split.train.rows)?, deadline, &mut |subset| {
+            let (score, predicted) = self.judge.hold_out(self.problem, split, subset, self.context)?;
+            walk.clear = until_clear
+                && beats(score, baseline)
+                && significance(self.problem, &[(split, &predicted)]) > CLEAR;
+            walk.steps.push(Step { size: subset.len(), score, predicted });
+            let (leader, at) = (&walk.steps[best], walk.steps.len() - 1);
+            let price = self.min_gain * (leader.score - baseline).max(0.0);
+            if score > leader.score + price * (subset.len() - leader.size) as f64 {
+                best = at;
+            }
+            Ok(!walk.clear && at - best < 6 + best / 4 && !deadline.passed())
+        })?;
+        Ok(walk)
+    }
+
+    fn verdict(&self, walks: &[Walk]) -> Verdict {
+        // A fold that has stopped is taken to stay as it ended.
+        let steps = |at: usize| walks.iter().map(move |it| &it.steps[at.min(it.steps.len() - 1)]);
+        let length = walks.iter().map(|walk| walk.steps.len()).max().unwrap_or(0);
+        let curve = Curve {
+            baseline: Measure::mean(walks.iter().map(|walk| walk.baseline)),
+            sizes: (0..length).map(|at| steps(at).map(|it| it.size).max().unwrap_or(0)).collect(),
+            scores: (0..length).map(|at| steps(at).map(|it| it.score).collect()).collect(),
+        };
+        let (best, enough) = curve.best_and_enough(self.min_gain, 1.0);
+        let folds: Vec<_> = self.splits.iter().zip(steps(best).map(|it| &it.predicted[..])).collect();
+        let helps = beats(curve.mean(best), curve.baseline)
+            && significance(self.problem, &folds) > SIGNIFICANT;
+        let size = curve.sizes[if helps { enough } else { 0 }];
+        Verdict { size, helps, curve: curve.points(self.judge) }
+    }
+}
+
+/// An estimator's scorer may be unable to score a constant, which then sets no bar.
+fn beats(score: f64, baseline: f64) -> bool {
+    !score.is_nan() && (baseline.is_nan() || score > baseline)
+}
+
+/// The score of each fold at each of some rising sizes.
+#[derive(Default)]
+pub(super) struct Curve {
+    pub baseline: f64,
+    pub sizes: Vec<usize>,
+    pub scores: Vec<Vec<f64>>,
+}
+
+impl Curve {
+    fn mean(&self, at: usize) -> f64 {
+        Measure::mean(self.scores[at].iter().copied())
+    }
+
+    /// The step that is best when each column must earn `min_gain` of the whole gain over the
+    /// baseline, and the first that is within `errors` standard errors of it.
+    pub fn best_and_enough(&self, min_gain: f64, errors: f64) -> (usize, usize) {
+        let steps = 0..self.sizes.len();
+        let top = steps.clone().map(|at| self.mean(at)).fold(f64::NEG_INFINITY, f64::max);
+        let bottom = if self.baseline.is_nan() { self.mean(0) } else { self.baseline };
+        let price = min_gain * (top - bottom).max(0.0);
+        let worth = |at: usize| (self.mean(at) - price * self.sizes[at] as f64).max(f64::MIN);
+        let best = steps.fold(0, |best, at| if worth(at) > worth(best) { at } else { best });
+        let error = |at: usize| {
+            let gaps = self.scores[best].iter().zip(&self.scores[at]).map(|(a, b)| a - b);
+            let mean = Measure::mean(gaps.clone());
+            let variance = Measure::mean(gaps.clone().map(|gap| (gap - mean).powi(2)));
+            (variance / (gaps.filter(|gap| !gap.is_nan()).count().max(2) - 1) as f64).sqrt()
+        };
+        (best, (0..best).find(|&at| worth(best) - worth(at) <= errors * error(at)).unwrap_or(best))
+    }
+
+    pub fn points(&self, judge: Judge) -> Vec<SizeScore> {
+        let means = self.sizes.iter().enumerate().map(|(at, &size)| (size, self.mean(at)));
+        let point = |(size, score)| SizeScore { size, score: judge.signed(score) };
+        [(0, self.baseline)].into_iter().chain(means).map(point).collect()
+    }
+}
