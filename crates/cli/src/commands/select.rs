@@ -1,10 +1,85 @@
 //! `featsmith select`.
 
-/// The arguments of `featsmith select`.
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+mod arguments;
+mod summary;
+
+pub use arguments::Args;
+use arguments::Settings;
+use featsmith::evidence::Trial;
+use featsmith::select::{Choice, GeneticSelection, QpSelection};
+use featsmith::{Context, Recipe, Supervision, Table};
+
+use crate::job::Rows;
+use crate::{Job, print};
+
+/// Either selector's result.
+#[derive(serde::Serialize)]
+#[serde(tag = "method", rename_all = "lowercase")]
+enum Selection {
+    Genetic(GeneticSelection),
+    Qp(QpSelection),
+}
+
+impl Selection {
+    fn choice(&self) -> &Choice {
+        match self {
+            Self::Genetic(it) => &it.choice,
+            Self::Qp(it) => &it.choice,
+        }
+    }
+
+    fn recipe(&self) -> &Recipe {
+        match self {
+            Self::Genetic(it) => &it.recipe,
+            Self::Qp(it) => &it.recipe,
+        }
+    }
+}
+
+impl Settings {
+    fn fit(&self, table: &Table, supervision: &Supervision, context: &Context) -> featsmith::Result<Selection> {
+        match self {
+            Self::Genetic(it) => it.fit(table, supervision, context).map(Selection::Genetic),
+            Self::Qp(it) => it.fit(table, supervision, context).map(Selection::Qp),
+        }
+    }
+}
 
 /// Runs the command.
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("select is not built yet")
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.check()?;
+    let mut job = Job::open_supervised(&args.data, &args.outputs, &args.supervision())?;
+    let loaded = job.load(Rows::Sampled)?;
+    let (table, supervision, context) = (&loaded.table, loaded.supervised()?, &job.context);
+    let share_of_time = if args.no_validation { 1.0 } else { 0.5 };
+    let selection = args.settings(share_of_time, args.resamples).fit(table, supervision, context)?;
+
+    let validate = || {
+        let rounds = args.supervision.cv.unwrap_or(5).div_ceil(context.threads());
+        let settings = args.settings(share_of_time / rounds as f64, 0);
+        let learn = |table: &Table, supervision: &Supervision, context: &Context| {
+            Ok(settings.fit(table, supervision, context)?.recipe().clone())
+        };
+        let trial = Trial {
+            measure: selection.choice().measure,
+            earlier: job.after.as_ref(),
+            seed: args.data.seed,
+            ..Trial::default()
+        };
+        trial.run(&loaded.before, supervision, &learn, context)
+    };
+    // A fold may lack a column that was named, or be too small; the selection itself still stands.
+    let evidence = match (!args.no_validation).then(validate).transpose() {
+        Err(featsmith::Error::Interrupted) => return Err(featsmith::Error::Interrupted.into()),
+        Err(cause) => {
+            print::note(format!("There is no held-out score: within a fold, {cause}."));
+            None
+        }
+        Ok(evidence) => evidence,
+    };
+    job.finish(selection.recipe())?;
+    match args.data.json {
+        true => summary::json(table, &selection, evidence.as_ref()),
+        false => summary::text(table, &selection, evidence.as_ref()),
+    }
 }

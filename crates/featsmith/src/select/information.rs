@@ -39,7 +39,7 @@ pub(super) fn ranking(problem: &Problem) -> Vec<usize> {
 pub(super) fn similarity(problem: &Problem, columns: &[usize], context: &Context) -> Result<Mat<f64>> {
     let binned: Vec<Binned> = columns.par_iter().map(|&j| Binned::column(problem, j)).collect();
     let mut matrix = Mat::zeros(columns.len(), columns.len());
-    matrix.par_col_iter_mut().enumerate().try_for_each(|(j, mut out)| {
+    matrix.col_iter_mut().collect::<Vec<_>>().into_par_iter().enumerate().try_for_each(|(j, mut out)| {
         (j..binned.len()).for_each(|i| out[i] = binned[j].shared(&binned[i], &problem.weights));
         context.check()
     })?;

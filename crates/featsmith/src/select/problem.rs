@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::linalg::{self, Accum, Mat, MatRef};
+use crate::linalg::{self, Accum, Mat, MatMut, MatRef};
 use crate::models::{Design, Spread};
 use crate::supervision::{Cv, pick};
 use crate::{Context, Result, Supervision, Target, memory, random, simd};
@@ -156,7 +156,7 @@ impl Problem {
             copy.as_ref()
         };
         let mut out = Mat::zeros(size, size);
-        let panels = out.par_col_chunks_mut(PANEL).enumerate().with_max_len(1);
+        let panels = panels(out.as_mut(), PANEL).enumerate().with_max_len(1);
         panels.try_for_each(|(panel, out)| {
             let (first, count) = (panel * PANEL, out.ncols());
             let (below, own) = (x.subcols(first, size - first), x.subcols(first, count));
@@ -204,6 +204,18 @@ fn standardise(values: &mut [f64], weights: &[f64]) -> Option<Spread> {
         None => values.fill(0.0),
     }
     spread
+}
+
+/// The matrix in pieces of `width` columns.
+pub(super) fn panels(mut rest: MatMut<f64>, width: usize) -> rayon::vec::IntoIter<MatMut<f64>> {
+    let mut panels = Vec::new();
+    while rest.ncols() > width {
+        let (panel, after) = rest.split_at_col_mut(width);
+        panels.push(panel);
+        rest = after;
+    }
+    panels.push(rest);
+    panels.into_par_iter()
 }
 
 /// Copies the lower triangle to the upper.

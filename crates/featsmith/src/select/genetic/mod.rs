@@ -92,7 +92,7 @@ impl GeneticSettings {
         let (history, stop) = evolution.run(evolution.generations(), &searching)?;
         let best = evolution.population.best();
         if best.fitness.score == f64::NEG_INFINITY {
-            return Err(Error::Data("the score is undefined (NaN) on every fold".into()));
+            return Err(Error::Data("the score is undefined (NaN) on every fold; use larger folds or another scoring".into()));
         }
         let verdict = match verdict {
             Some(verdict) => verdict,

@@ -6,6 +6,7 @@ use super::Guide;
 use super::outlook::Quadratic;
 use crate::linalg::{self, Mat, MatRef};
 use crate::models::{self, Design, Logistic, penalised_factor};
+use crate::select::problem::panels;
 use crate::select::space::Subset;
 use crate::{Result, Target, simd};
 
@@ -137,7 +138,8 @@ impl Guide<'_> {
         let (x, height) = (self.problem.matrix(), self.problem.height());
         let vectors = MatRef::from_column_major_slice(vectors, height, vectors.len() / height);
         let mut cross = Mat::zeros(x.ncols(), vectors.ncols());
-        cross.par_row_chunks_mut(PANEL).enumerate().for_each(|(panel, out)| {
+        panels(cross.as_mut().transpose_mut(), PANEL).enumerate().for_each(|(panel, out)| {
+let out = out.transpose_mut();
             let columns = x.subcols(panel * PANEL, out.nrows()).transpose();
             linalg::multiply_into(out, linalg::Accum::Replace, columns, vectors, 1.0);
         });
