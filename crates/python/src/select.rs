@@ -32,18 +32,30 @@ struct Trials<'a> {
 
 impl Trials<'_> {
     /// The outcome of each subset on each fold, subset after subset.
-    fn run(&self, subsets: &[Vec<usize>], folds: &[Fold], predict: bool) -> featsmith::Result<Vec<Outcome>> {
+    fn run(
+        &self,
+        subsets: &[Vec<usize>],
+        folds: &[Fold],
+        predict: bool,
+    ) -> featsmith::Result<Vec<Outcome>> {
         let target = &self.supervision.target;
         let call = |py: Python| -> PyResult<Vec<Outcome>> {
-            let rows = |rows: &[usize]| PyArray1::from_iter(py, rows.iter().map(|&row| row as isize));
+            let rows =
+                |rows: &[usize]| PyArray1::from_iter(py, rows.iter().map(|&row| row as isize));
             let folds: Vec<_> = folds.iter().map(|it| (rows(&it.train), rows(&it.test))).collect();
             let classes = match target {
-                Target::Classes { codes, labels } => Some((PyArray1::from_slice(py, codes), labels.len().max(2))),
+                Target::Classes { codes, labels } => {
+                    Some((PyArray1::from_slice(py, codes), labels.len().max(2)))
+                }
                 Target::Quantity(_) => None,
             };
             let arguments = (subsets, folds, classes, predict || self.measure.is_some());
-            let outcomes: Vec<(f64, PyReadonlyArray1<f64>)> = self.trials.bind(py).call1(arguments)?.extract()?;
-            Ok(outcomes.iter().map(|(score, predicted)| (*score, predicted.as_array().to_vec())).collect())
+            let outcomes: Vec<(f64, PyReadonlyArray1<f64>)> =
+                self.trials.bind(py).call1(arguments)?.extract()?;
+            Ok(outcomes
+                .iter()
+                .map(|(score, predicted)| (*score, predicted.as_array().to_vec()))
+                .collect())
         };
         let mut outcomes = Python::attach(call).map_err(|error| {
             drop(self.raised.set(error));
@@ -51,8 +63,11 @@ impl Trials<'_> {
         })?;
         if let Some(measure) = self.measure {
             let sign = if measure.higher_is_better() { 1.0 } else { -1.0 };
-            for ((score, predicted), Fold { test, .. }) in outcomes.iter_mut().zip(folds.iter().cycle()) {
-                *score = sign * measure.score(&target.take(test), predicted, &pick(&self.weights, test));
+            for ((score, predicted), Fold { test, .. }) in
+                outcomes.iter_mut().zip(folds.iter().cycle())
+            {
+                *score =
+                    sign * measure.score(&target.take(test), predicted, &pick(&self.weights, test));
             }
         }
         Ok(outcomes)
@@ -94,7 +109,8 @@ fn select<T: Serialize + Send>(
         return Err(error);
     }
     let (recipe, fitted) = outcome?;
-    let json = serde_json::to_string(&fitted).map_err(|cause| PyValueError::new_err(cause.to_string()))?;
+    let json =
+        serde_json::to_string(&fitted).map_err(|cause| PyValueError::new_err(cause.to_string()))?;
     Ok((PyRecipe(recipe), json))
 }
 

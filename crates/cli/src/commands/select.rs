@@ -37,7 +37,12 @@ impl Selection {
 }
 
 impl Settings {
-    fn fit(&self, table: &Table, supervision: &Supervision, context: &Context) -> featsmith::Result<Selection> {
+    fn fit(
+        &self,
+        table: &Table,
+        supervision: &Supervision,
+        context: &Context,
+    ) -> featsmith::Result<Selection> {
         match self {
             Self::Genetic(it) => it.fit(table, supervision, context).map(Selection::Genetic),
             Self::Qp(it) => it.fit(table, supervision, context).map(Selection::Qp),
@@ -52,7 +57,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let loaded = job.load(Rows::Sampled)?;
     let (table, supervision, context) = (&loaded.table, loaded.supervised()?, &job.context);
     let share_of_time = if args.no_validation { 1.0 } else { 0.5 };
-    let selection = args.settings(share_of_time, args.resamples).fit(table, supervision, context)?;
+    let selection =
+        args.settings(share_of_time, args.resamples).fit(table, supervision, context)?;
 
     let validate = || {
         let rounds = args.supervision.cv.unwrap_or(5).div_ceil(context.threads());

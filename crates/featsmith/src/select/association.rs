@@ -16,7 +16,8 @@ pub(super) fn significance(problem: &Problem, folds: &[(&Split, &[f64])]) -> f64
         let mut departures = Vec::with_capacity(rows.len());
         for (split, predicted) in folds {
             let own = predicted.iter().skip(output * split.test.rows.len());
-            departures.extend(own.take(split.test.rows.len()).map(|it| it - split.constant[output]));
+            departures
+                .extend(own.take(split.test.rows.len()).map(|it| it - split.constant[output]));
         }
         departures.resize(rows.len(), 0.0);
         centred_ranks(&departures, &weights)
@@ -69,7 +70,8 @@ fn design_effect(problem: &Problem, rows: &[usize], terms: &[f64]) -> f64 {
     unit_of.iter().zip(terms).for_each(|(&unit, term)| sums[unit] += term - mean);
     let apart: f64 = terms.iter().map(|term| (term - mean).powi(2)).sum();
     // Centring takes one unit's worth from the sum, and leaves nothing to go by if there is one.
-    let together = sums.iter().map(|sum| sum * sum).sum::<f64>() * units as f64 / (units - 1) as f64;
+    let together =
+        sums.iter().map(|sum| sum * sum).sum::<f64>() * units as f64 / (units - 1) as f64;
     match units {
         1 => f64::INFINITY,
         _ if units == terms.len() => 1.0,

@@ -43,14 +43,17 @@ impl Diagnostics {
         supervision.check(table)?;
         table.check_finite(context)?;
         let candidates = setup::candidates(table)?;
-        let subset = Vec::from_iter((0..candidates.len()).filter(|&j| columns.contains(&candidates[j])));
+        let subset =
+            Vec::from_iter((0..candidates.len()).filter(|&j| columns.contains(&candidates[j])));
         if subset.is_empty() || subset.len() != columns.len() {
             let rule = "different numeric or boolean columns of the table";
             return Err(Error::setting("columns", rule, format!("{columns:?}")));
         }
         let mut rows = supervision.sample(usize::MAX, 0);
         rows.sort_unstable();
-        context.run(|| Self::new(&setup::read(table, supervision, rows, candidates)?, &subset, context))
+        context.run(|| {
+            Self::new(&setup::read(table, supervision, rows, candidates)?, &subset, context)
+        })
     }
 
     pub(super) fn new(problem: &Problem, subset: &[usize], context: &Context) -> Result<Self> {
@@ -80,11 +83,13 @@ impl Diagnostics {
             let design = problem.design(subset)?;
             let mut model = Logistic::new(design.width(), labels.len());
             model.fit(&design, codes, &problem.weights, 1e-6, context)?;
-            let loss = Measure::LogLoss.score(problem.target(), &model.predict(&design), &problem.weights);
+            let loss =
+                Measure::LogLoss.score(problem.target(), &model.predict(&design), &problem.weights);
             figures.bic = Some(2.0 * n * loss + (labels.len() - 1) as f64 * coefficients * n.ln());
             return Ok(figures);
         }
-        let mut residuals: Vec<f64> = problem.response.iter().zip(&roots).map(|(y, w)| y * w).collect();
+        let mut residuals: Vec<f64> =
+            problem.response.iter().zip(&roots).map(|(y, w)| y * w).collect();
         for axis in (0..rank).map(|axis| svd.u.col_as_slice(axis)) {
             let along = simd::dot(&residuals, axis);
             simd::add_scaled(&mut residuals, -along, axis);
@@ -121,7 +126,10 @@ fn full_model_variance(problem: &Problem, context: &Context) -> Result<Option<f6
     };
     let rank = (0..width).filter(|&j| factor[(j, j)].powi(2) > 100.0 * ridge).count();
     let mut along = problem.products(&problem.response);
-    linalg::solve_lower(factor.as_ref(), linalg::MatMut::from_column_major_slice_mut(&mut along, width, 1));
+    linalg::solve_lower(
+        factor.as_ref(),
+        linalg::MatMut::from_column_major_slice_mut(&mut along, width, 1),
+    );
     let unexplained = 1.0 - simd::dot(&along, &along);
     Ok((unexplained > 1e-10).then(|| unexplained / (problem.height() - rank - 1) as f64))
 }

@@ -19,9 +19,11 @@ struct Binned {
 pub(super) fn relevance(problem: &Problem) -> Vec<f64> {
     let target = match problem.target() {
         Target::Quantity(values) => Binned::cut(values, &problem.weights),
-        Target::Classes { codes, labels } => {
-            Binned::new(codes.iter().map(|&code| code as u16).collect(), labels.len(), &problem.weights)
-        }
+        Target::Classes { codes, labels } => Binned::new(
+            codes.iter().map(|&code| code as u16).collect(),
+            labels.len(),
+            &problem.weights,
+        ),
     };
     let of = |j| Binned::column(problem, j).shared(&target, &problem.weights);
     (0..problem.width()).into_par_iter().map(of).collect()
@@ -36,13 +38,19 @@ pub(super) fn ranking(problem: &Problem) -> Vec<usize> {
 }
 
 /// The information between every two of `columns`; the diagonal holds their entropies.
-pub(super) fn similarity(problem: &Problem, columns: &[usize], context: &Context) -> Result<Mat<f64>> {
+pub(super) fn similarity(
+    problem: &Problem,
+    columns: &[usize],
+    context: &Context,
+) -> Result<Mat<f64>> {
     let binned: Vec<Binned> = columns.par_iter().map(|&j| Binned::column(problem, j)).collect();
     let mut matrix = Mat::zeros(columns.len(), columns.len());
-    matrix.col_iter_mut().collect::<Vec<_>>().into_par_iter().enumerate().try_for_each(|(j, mut out)| {
-        (j..binned.len()).for_each(|i| out[i] = binned[j].shared(&binned[i], &problem.weights));
-        context.check()
-    })?;
+    matrix.col_iter_mut().collect::<Vec<_>>().into_par_iter().enumerate().try_for_each(
+        |(j, mut out)| {
+            (j..binned.len()).for_each(|i| out[i] = binned[j].shared(&binned[i], &problem.weights));
+            context.check()
+        },
+    )?;
     mirror(&mut matrix);
     Ok(matrix)
 }

@@ -62,19 +62,32 @@ impl Problem {
                 }
             }
             let traits = |column: &mut [f64]| Traits {
-                gaps: simd::sum(column).is_nan().then(|| column.iter().map(|v| v.is_nan()).collect()),
+                gaps: simd::sum(column)
+                    .is_nan()
+                    .then(|| column.iter().map(|v| v.is_nan()).collect()),
                 varies: standardise(column, &weights).is_some(),
             };
             cells.chunks_mut(height).map(traits).collect::<Vec<_>>()
         };
-        let traits = cells.par_chunks_mut(height * TILE.0).enumerate().flat_map_iter(load).collect();
+        let traits =
+            cells.par_chunks_mut(height * TILE.0).enumerate().flat_map_iter(load).collect();
         let mut response = match &supervision.target {
             Target::Quantity(values) => values.clone(),
             Target::Classes { .. } => Vec::new(),
         };
         let scale = standardise(&mut response, &weights).map_or(0.0, |spread| spread.deviation);
         let correlations = OnceLock::new();
-        Ok(Self { rows, columns, supervision, weights, response, scale, cells, traits, correlations })
+        Ok(Self {
+            rows,
+            columns,
+            supervision,
+            weights,
+            response,
+            scale,
+            cells,
+            traits,
+            correlations,
+        })
     }
 
     /// The problem that the given rows pose alone.

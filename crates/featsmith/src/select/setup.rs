@@ -179,7 +179,8 @@ fn places(table: &Table, columns: &[usize], names: &[String], kept: bool) -> Res
 
 fn impossible(space: &Space, size: usize) -> Error {
     let (below, above): (Vec<usize>, Vec<usize>) = space.sizes().partition(|&other| other < size);
-    let nearest: Vec<_> = below.last().into_iter().chain(above.first()).map(usize::to_string).collect();
+    let nearest: Vec<_> =
+        below.last().into_iter().chain(above.first()).map(usize::to_string).collect();
     let rule = format!(
         "a count that the columns which must stay, or stay together, can make, such as {}",
         nearest.join(" or ")

@@ -100,7 +100,8 @@ impl Space {
         let mut ladder = Vec::from_iter(sizes.next());
         let mut sizes = sizes.take_while(|&size| size <= largest).peekable();
         while let Some(size) = sizes.next() {
-            if sizes.peek().is_none() || ladder.last().is_some_and(|last| size >= last + last / 16) {
+            if sizes.peek().is_none() || ladder.last().is_some_and(|last| size >= last + last / 16)
+            {
                 ladder.push(size);
             }
         }

@@ -37,13 +37,16 @@ impl Stability {
             context.report("resampling", resample, resamples)?;
             let folds = quarters.folds(seed.wrapping_add(1 + resample as u64 / 4))?;
             let rows = &folds[resample % folds.len()].train;
-            choose(&problem.take(rows)?, resamples - resample)?.iter().for_each(|&j| counts[j] += 1.0);
+            choose(&problem.take(rows)?, resamples - resample)?
+                .iter()
+                .for_each(|&j| counts[j] += 1.0);
         }
         let (count, width) = (resamples as f64, problem.width() as f64);
         let variance = |share: f64| share * (1.0 - share);
         let observed = counts.iter().map(|it| variance(it / count)).sum::<f64>() / width;
         let by_chance = variance(counts.iter().sum::<f64>() / count / width);
-        let index = if by_chance > 0.0 { 1.0 - count / (count - 1.0) * observed / by_chance } else { 1.0 };
+        let index =
+            if by_chance > 0.0 { 1.0 - count / (count - 1.0) * observed / by_chance } else { 1.0 };
         let mut frequencies = vec![0.0; table_width];
         problem.columns.iter().zip(counts).for_each(|(&j, chosen)| frequencies[j] = chosen / count);
         Ok(Some(Self { resamples, index, frequencies }))

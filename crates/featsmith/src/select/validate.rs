@@ -115,12 +115,19 @@ impl Validation<'_> {
         Ok(walks)
     }
 
-    fn walk(&self, split: &Split, path: Path, until_clear: bool, deadline: &Deadline) -> Result<Walk> {
+    fn walk(
+        &self,
+        split: &Split,
+        path: Path,
+        until_clear: bool,
+        deadline: &Deadline,
+    ) -> Result<Walk> {
         let baseline = self.judge.baseline(self.problem, split)?;
         let mut walk = Walk { baseline, ..Walk::default() };
         let mut best = 0;
         path(&self.problem.take(&split.train.rows)?, deadline, &mut |subset| {
-            let (score, predicted) = self.judge.hold_out(self.problem, split, subset, self.context)?;
+            let (score, predicted) =
+                self.judge.hold_out(self.problem, split, subset, self.context)?;
             walk.clear = until_clear
                 && beats(score, baseline)
                 && significance(self.problem, &[(split, &predicted)]) > CLEAR;
@@ -145,7 +152,8 @@ impl Validation<'_> {
             scores: (0..length).map(|at| steps(at).map(|it| it.score).collect()).collect(),
         };
         let (best, enough) = curve.best_and_enough(self.min_gain, 1.0);
-        let folds: Vec<_> = self.splits.iter().zip(steps(best).map(|it| &it.predicted[..])).collect();
+        let folds: Vec<_> =
+            self.splits.iter().zip(steps(best).map(|it| &it.predicted[..])).collect();
         let helps = beats(curve.mean(best), curve.baseline)
             && significance(self.problem, &folds) > SIGNIFICANT;
         let size = curve.sizes[if helps { enough } else { 0 }];

@@ -24,7 +24,8 @@ fn case(seed: u64, most_rows: usize) -> Supervision {
     let mut supervision = Supervision::new(target);
     supervision.cv = Cv::Shuffled(stream.random_range(2..12));
     let groups = stream.random_range(2..rows as u32);
-    supervision.groups = (seed % 2 == 1).then(|| (0..rows as u32).map(|i| i % groups * 7).collect());
+    supervision.groups =
+        (seed % 2 == 1).then(|| (0..rows as u32).map(|i| i % groups * 7).collect());
     supervision.weights =
         seed.is_multiple_of(3).then(|| (0..rows).map(|row| (row % 4) as f64).collect());
     supervision
@@ -148,7 +149,10 @@ fn the_task_follows_the_values() {
     assert_eq!(task((0..21).map(f64::from).collect()).task(), Task::Regression);
     assert_eq!(task(vec![0.0, 0.5]).task(), Task::Regression);
     let labels = vec!["0".into(), "2".into(), "10".into()];
-    assert_eq!(task(vec![10.0, -0.0, 2.0, 0.0]), Target::Classes { codes: vec![2, 0, 1, 0], labels });
+    assert_eq!(
+        task(vec![10.0, -0.0, 2.0, 0.0]),
+        Target::Classes { codes: vec![2, 0, 1, 0], labels }
+    );
 }
 
 #[test]

@@ -43,9 +43,9 @@ pub struct Args {
     #[arg(long)]
     pub(super) no_validation: bool,
     #[command(flatten)]
-    genetic: GeneticArgs,
+    genetic: Box<GeneticArgs>,
     #[command(flatten)]
-    qp: QpArgs,
+    qp: Box<QpArgs>,
 }
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
@@ -128,8 +128,8 @@ impl Args {
     /// Refuses options that the method would ignore.
     pub(super) fn check(&self) -> anyhow::Result<()> {
         let (unused, options, other) = match self.method {
-            Method::Genetic => (self.qp == QpArgs::default(), "Quadratic programming", "qp"),
-            Method::Qp => (self.genetic == GeneticArgs::default(), "Genetic search", "genetic"),
+            Method::Genetic => (*self.qp == QpArgs::default(), "Quadratic programming", "qp"),
+            Method::Qp => (*self.genetic == GeneticArgs::default(), "Genetic search", "genetic"),
         };
         anyhow::ensure!(unused, "the options under '{options}' in --help need --method {other}");
         Ok(())
@@ -138,7 +138,9 @@ impl Args {
     /// A measure of quantities makes the task regression, whatever the target's values.
     pub(super) fn supervision(&self) -> SupervisionArgs {
         let mut supervision = self.supervision.clone();
-        if supervision.task == TaskArg::Auto && matches!(self.scoring, Some(Scoring::R2 | Scoring::Rmse)) {
+        if supervision.task == TaskArg::Auto
+            && matches!(self.scoring, Some(Scoring::R2 | Scoring::Rmse))
+        {
             supervision.task = TaskArg::Regression;
         }
         supervision

@@ -11,7 +11,11 @@ use super::Selection;
 use crate::print;
 
 /// The whole result. Its positions count along `inputs`.
-pub(super) fn json(table: &Table, selection: &Selection, evidence: Option<&Evidence>) -> Result<()> {
+pub(super) fn json(
+    table: &Table,
+    selection: &Selection,
+    evidence: Option<&Evidence>,
+) -> Result<()> {
     let held_out = |evidence: &Evidence| {
         let (all, selected) = evidence.means(|outcome| outcome.score);
         json!({"all_columns": all, "selected": selected, "rows": evidence.rows, "folds": evidence.folds})
@@ -23,7 +27,11 @@ pub(super) fn json(table: &Table, selection: &Selection, evidence: Option<&Evide
     print::json(&result)
 }
 
-pub(super) fn text(table: &Table, selection: &Selection, evidence: Option<&Evidence>) -> Result<()> {
+pub(super) fn text(
+    table: &Table,
+    selection: &Selection,
+    evidence: Option<&Evidence>,
+) -> Result<()> {
     let choice = selection.choice();
     let candidates = print::count(table.width() - choice.passed_through.len(), "column");
     let (task, model) = match choice.task {
@@ -48,7 +56,10 @@ pub(super) fn text(table: &Table, selection: &Selection, evidence: Option<&Evide
     print::line(diagnostics(choice))?;
     if let Some(stability) = &choice.stability {
         let resamples = print::count(stability.resamples, "resample");
-        print::line(format!("Stability over {resamples}: {:.2} (1 is the same choice each time).", stability.index))?;
+        print::line(format!(
+            "Stability over {resamples}: {:.2} (1 is the same choice each time).",
+            stability.index
+        ))?;
     }
     choice.notes.iter().try_for_each(|note| print::line(print::visible(note)))
 }
@@ -60,7 +71,12 @@ fn columns(table: &Table, selection: &Selection) -> Result<()> {
         Selection::Genetic(_) => None,
     };
     let frequencies = choice.stability.as_ref().map(|it| &it.frequencies);
-    let header = [Some("column"), weights.and(Some("weight")), Some("VIF"), frequencies.and(Some("chosen in"))];
+    let header = [
+        Some("column"),
+        weights.and(Some("weight")),
+        Some("VIF"),
+        frequencies.and(Some("chosen in")),
+    ];
     let row = |(&j, &vif): (&usize, &f64)| {
         let cells = [
             Some(table.name(j).into_owned()),

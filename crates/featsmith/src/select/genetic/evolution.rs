@@ -61,7 +61,12 @@ impl<'a> Evolution<'a> {
     }
 
     /// Starts anew with `seeds`, the guide's choice and random subsets, all of `size` columns.
-    pub fn populate(&mut self, size: usize, mut seeds: Vec<Subset>, deadline: &Deadline) -> Result<()> {
+    pub fn populate(
+        &mut self,
+        size: usize,
+        mut seeds: Vec<Subset>,
+        deadline: &Deadline,
+    ) -> Result<()> {
         let cost = self.population.scorer.cost(size);
         let affordable = cost.map_or(20, |cost| (2e7 / cost).clamp(20.0, 100.0) as usize);
         self.population.capacity = self.settings.population_size.unwrap_or(affordable);
@@ -93,7 +98,11 @@ impl<'a> Evolution<'a> {
         self.settings.max_generations.unwrap_or(default)
     }
 
-    pub fn run(&mut self, generations: usize, deadline: &Deadline) -> Result<(Vec<Generation>, Stop)> {
+    pub fn run(
+        &mut self,
+        generations: usize,
+        deadline: &Deadline,
+    ) -> Result<(Vec<Generation>, Stop)> {
         let is_native = self.population.scorer.judge.measure().is_some();
         let patience = self.settings.patience.unwrap_or(if is_native { 20 } else { 5 });
         let mut history = History::default();

@@ -7,8 +7,8 @@ mod population;
 mod settings;
 mod sizing;
 
-pub use evolution::Stop;
 use evolution::Evolution;
+pub use evolution::Stop;
 pub use history::Generation;
 use serde::Serialize;
 pub use settings::GeneticSettings;
@@ -46,7 +46,12 @@ pub struct GeneticSelection {
 
 impl GeneticSettings {
     /// Searches for the subset that least squares or logistic regression does best with.
-    pub fn fit(&self, table: &Table, supervision: &Supervision, context: &Context) -> Result<GeneticSelection> {
+    pub fn fit(
+        &self,
+        table: &Table,
+        supervision: &Supervision,
+        context: &Context,
+    ) -> Result<GeneticSelection> {
         self.fit_with(table, supervision, None, context)
     }
 
@@ -87,12 +92,16 @@ impl GeneticSettings {
             None => sizing.choose(&deadline.share(0.7)).map(|(it, seeds)| (Some(it), seeds))?,
         };
         let size = verdict.as_ref().map(|it| it.size).or(setup.size).unwrap_or(1);
-        let searching = deadline.share(if verdict.is_none() && estimator.is_some() { 0.6 } else { 0.9 });
+        let searching =
+            deadline.share(if verdict.is_none() && estimator.is_some() { 0.6 } else { 0.9 });
         evolution.populate(size, seeds, &searching)?;
         let (history, stop) = evolution.run(evolution.generations(), &searching)?;
         let best = evolution.population.best();
         if best.fitness.score == f64::NEG_INFINITY {
-            return Err(Error::Data("the score is undefined (NaN) on every fold; use larger folds or another scoring".into()));
+            return Err(Error::Data(
+                "the score is undefined (NaN) on every fold; use larger folds or another scoring"
+                    .into(),
+            ));
         }
         let verdict = match verdict {
             Some(verdict) => verdict,
@@ -101,16 +110,25 @@ impl GeneticSettings {
 
         let mut choice = Choice::new(table, setup, judge, &best.subset, verdict, context)?;
         let again = |problem: &Problem, left: usize| {
-            let (splits, deadline) = (Split::all(problem, self.seed)?, overall.share(1.0 / left as f64));
-            let mut evolution = Evolution::new(self, (problem, &splits), space, judge, sizing.context)?;
+            let (splits, deadline) =
+                (Split::all(problem, self.seed)?, overall.share(1.0 / left as f64));
+            let mut evolution =
+                Evolution::new(self, (problem, &splits), space, judge, sizing.context)?;
             evolution.populate(size, Vec::new(), &deadline)?;
             evolution.run(evolution.generations(), &deadline)?;
             Ok(evolution.population.best().subset.clone())
         };
-        choice.stability =
-            Stability::measure(problem, table.width(), (self.n_resamples, self.seed), context, again)?;
+        choice.stability = Stability::measure(
+            problem,
+            table.width(),
+            (self.n_resamples, self.seed),
+            context,
+            again,
+        )?;
         if overall.cut_short() {
-            choice.notes.push("The time limit cut the search short; another run may differ.".into());
+            choice
+                .notes
+                .push("The time limit cut the search short; another run may differ.".into());
         }
         Ok(GeneticSelection {
             recipe: choice.recipe(table, Step::new("genetic", self, true))?,

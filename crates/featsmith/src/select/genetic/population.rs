@@ -38,7 +38,12 @@ impl<'a> Population<'a> {
     }
 
     /// Scores the newcomers, as far as time allows, and keeps the best of them and the members.
-    pub fn admit(&mut self, newcomers: Vec<Subset>, deadline: &Deadline, context: &Context) -> Result<()> {
+    pub fn admit(
+        &mut self,
+        newcomers: Vec<Subset>,
+        deadline: &Deadline,
+        context: &Context,
+    ) -> Result<()> {
         let Some(size) = newcomers.first().map(Vec::len) else {
             return Ok(());
         };
@@ -54,7 +59,9 @@ impl<'a> Population<'a> {
             }
         }
         let batch = match self.scorer.cost(size) {
-            Some(cost) if deadline.is_set() => context.threads() * (BETWEEN_LOOKS / cost).clamp(1.0, 32.0) as usize,
+            Some(cost) if deadline.is_set() => {
+                context.threads() * (BETWEEN_LOOKS / cost).clamp(1.0, 32.0) as usize
+            }
             Some(_) => usize::MAX,
             None if deadline.is_set() => context.threads(),
             None => 8 * context.threads(),
@@ -64,7 +71,9 @@ impl<'a> Population<'a> {
             context.check()?;
             let subsets: Vec<Subset> = unknown.by_ref().take(batch).collect();
             self.scored += subsets.len();
-            for (fitness, subset) in self.scorer.fitness(&subsets, context)?.into_iter().zip(subsets) {
+            for (fitness, subset) in
+                self.scorer.fitness(&subsets, context)?.into_iter().zip(subsets)
+            {
                 self.consider(&subset, fitness);
                 self.cache.insert(subset, fitness);
             }

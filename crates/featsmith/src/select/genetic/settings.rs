@@ -72,16 +72,21 @@ impl Default for GeneticSettings {
 
 impl GeneticSettings {
     pub(super) fn check(&self) -> Result<()> {
-        if let Some(size) = self.population_size.filter(|it| !(2..=LARGEST_POPULATION).contains(it)) {
+        if let Some(size) = self.population_size.filter(|it| !(2..=LARGEST_POPULATION).contains(it))
+        {
             return Err(Error::setting("population_size", "from 2 to 100,000", size));
         }
-        for (name, value) in [("mutation_rate", self.mutation_rate), ("tolerance", Some(self.tolerance))] {
+        for (name, value) in
+            [("mutation_rate", self.mutation_rate), ("tolerance", Some(self.tolerance))]
+        {
             if let Some(value) = value.filter(|value| !(0.0..=1.0).contains(value)) {
                 return Err(Error::setting(name, "from 0 to 1", value));
             }
         }
         match self.time_limit.filter(|seconds| seconds.is_nan() || *seconds <= 0.0) {
-            Some(seconds) => Err(Error::setting("time_limit", "a positive number of seconds", seconds)),
+            Some(seconds) => {
+                Err(Error::setting("time_limit", "a positive number of seconds", seconds))
+            }
             None => Ok(()),
         }
     }

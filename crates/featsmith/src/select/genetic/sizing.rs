@@ -52,7 +52,8 @@ impl Sizing<'_> {
         };
         let evolved = |train: &Problem, deadline: &Deadline, visit: Visit| {
             let splits = Split::all(train, self.settings.seed)?;
-            let mut evolution = Evolution::new(self.settings, (train, &splits), space, judge, self.context)?;
+            let mut evolution =
+                Evolution::new(self.settings, (train, &splits), space, judge, self.context)?;
             evolution.populate(size, Vec::new(), deadline)?;
             if visit(&evolution.population.best().subset)? {
                 evolution.run(evolution.generations(), deadline)?;
@@ -67,7 +68,8 @@ impl Sizing<'_> {
         let quick = |train: &Problem, _: &Deadline, visit: Visit| {
             self.climb(&Guide::plain(train, space, self.context), None, visit)
         };
-        Ok(self.validation.is_clear(&quick)? || self.validation.helps(&native, &Deadline::default())?)
+        Ok(self.validation.is_clear(&quick)?
+            || self.validation.helps(&native, &Deadline::default())?)
     }
 
     /// Forward selection, with swaps at each size if they have a deadline.
@@ -93,8 +95,10 @@ impl Sizing<'_> {
         let scores = |subset: &Subset| -> Result<Vec<f64>> {
             Ok(fold_scores(estimator, problem, splits, std::slice::from_ref(subset))?.concat())
         };
-        let mut evolution = Evolution::new(self.settings, (problem, splits), space, judge, self.context)?;
-        let (guide, informative) = (Guide::plain(problem, space, context), information::ranking(problem));
+        let mut evolution =
+            Evolution::new(self.settings, (problem, splits), space, judge, self.context)?;
+        let (guide, informative) =
+            (Guide::plain(problem, space, context), information::ranking(problem));
         let mut curve = Curve { baseline: Measure::mean(scores(&Vec::new())?), ..Curve::default() };
         let mut subsets: Vec<Subset> = Vec::new();
         for (step, &size) in ladder.iter().enumerate() {
@@ -109,8 +113,14 @@ impl Sizing<'_> {
             let best = evolution.population.best().subset.clone();
             // Columns that only work together may have come in with a passenger.
             if step > 0 {
-                let without = |j| space.fill(last.len(), best.iter().copied().filter(|it| !space.unit(j).contains(it)));
-                let smaller = [last.clone()].into_iter().chain(space.leaders(&best).into_iter().map(without));
+                let without = |j| {
+                    space.fill(
+                        last.len(),
+                        best.iter().copied().filter(|it| !space.unit(j).contains(it)),
+                    )
+                };
+                let smaller =
+                    [last.clone()].into_iter().chain(space.leaders(&best).into_iter().map(without));
                 evolution.population.members.clear();
                 evolution.population.admit(smaller.collect(), deadline, context)?;
                 let better = &evolution.population.best().subset;

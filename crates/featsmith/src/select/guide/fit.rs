@@ -84,7 +84,12 @@ impl Guide<'_> {
         }
     }
 
-    fn expand_least_squares(&self, subset: &[usize], factor: &Mat<f64>, slopes: &[f64]) -> Quadratic {
+    fn expand_least_squares(
+        &self,
+        subset: &[usize],
+        factor: &Mat<f64>,
+        slopes: &[f64],
+    ) -> Quadratic {
         let problem = self.problem;
         let mut cross = Mat::zeros(problem.width(), subset.len());
         match self.correlations {
@@ -92,7 +97,8 @@ impl Guide<'_> {
                 cross.col_as_slice_mut(at).copy_from_slice(all.col_as_slice(subset[at]));
             }),
             None => {
-                let shares = Vec::from_iter(problem.weights.iter().map(|w| w / problem.height() as f64));
+                let shares =
+                    Vec::from_iter(problem.weights.iter().map(|w| w / problem.height() as f64));
                 let columns = subset.iter().map(|&j| problem.column(j));
                 cross = self.cross(&scaled(columns, &shares));
             }
@@ -139,7 +145,7 @@ impl Guide<'_> {
         let vectors = MatRef::from_column_major_slice(vectors, height, vectors.len() / height);
         let mut cross = Mat::zeros(x.ncols(), vectors.ncols());
         panels(cross.as_mut().transpose_mut(), PANEL).enumerate().for_each(|(panel, out)| {
-let out = out.transpose_mut();
+            let out = out.transpose_mut();
             let columns = x.subcols(panel * PANEL, out.nrows()).transpose();
             linalg::multiply_into(out, linalg::Accum::Replace, columns, vectors, 1.0);
         });

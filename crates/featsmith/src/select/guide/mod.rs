@@ -52,10 +52,12 @@ impl<'a> Guide<'a> {
         let all = Vec::from_iter(0..problem.width());
         if all.len() <= MOST_CORRELATED_COLUMNS {
             let correlations = problem.correlations(context)?;
-            (guide.correlations, guide.partners) = (Some(correlations), partners(&all, correlations));
+            (guide.correlations, guide.partners) =
+                (Some(correlations), partners(&all, correlations));
         } else {
             let within = |window| Ok(partners(window, &problem.correlations_of(window, context)?));
-            guide.partners = all.par_chunks(WINDOW).map(within).collect::<Result<Vec<_>>>()?.concat();
+            guide.partners =
+                all.par_chunks(WINDOW).map(within).collect::<Result<Vec<_>>>()?.concat();
         }
         Ok(guide)
     }

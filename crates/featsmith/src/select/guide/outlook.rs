@@ -38,7 +38,9 @@ impl Quadratic {
         let coordinates = linalg::multiply(cross, inverse.transpose());
         let mut left = own.clone();
         for axis in 0..coordinates.ncols() {
-            left.iter_mut().zip(coordinates.col_as_slice(axis)).for_each(|(left, z)| *left -= z * z);
+            left.iter_mut()
+                .zip(coordinates.col_as_slice(axis))
+                .for_each(|(left, z)| *left -= z * z);
         }
         left.iter_mut().zip(&own).for_each(|(left, own)| *left = left.max(0.0) + FLOOR * own);
         Self { inverse, coordinates, own, left, pull, coefficients }
@@ -105,7 +107,8 @@ impl<'a> Outlook<'a> {
 
     /// The `count` best swaps of one column for another.
     pub fn swaps(&self, count: usize) -> Vec<Move> {
-        let regress = |it: &Quadratic| linalg::multiply(it.coordinates.as_ref(), it.inverse.as_ref());
+        let regress =
+            |it: &Quadratic| linalg::multiply(it.coordinates.as_ref(), it.inverse.as_ref());
         let regressions: Vec<Mat<f64>> = self.outputs.iter().map(regress).collect();
         let mut best = Best::new(count);
         let mut gains = vec![0.0; self.open.len()];
@@ -113,7 +116,8 @@ impl<'a> Outlook<'a> {
             gains.fill(-cost);
             for (output, regression) in self.outputs.iter().zip(&regressions) {
                 let (at, slope, variance) = output.fitted(self.subset.len() - member);
-                let columns = regression.col_as_slice(at).iter().zip(&output.pull).zip(&output.left);
+                let columns =
+                    regression.col_as_slice(at).iter().zip(&output.pull).zip(&output.left);
                 let per_variance = 1.0 / variance;
                 simd::vectorized(
                     #[inline(always)]
@@ -144,7 +148,10 @@ impl<'a> Outlook<'a> {
             let gain: f64 = self.outputs.iter().map(|output| output.pair_gain(pair)).sum();
             best.offer(gain - second - least, [pair.0, pair.1]);
         }
-        best.items.iter().map(|&(gain, pair)| Move { gain, added: pair.into(), dropped: None }).collect()
+        best.items
+            .iter()
+            .map(|&(gain, pair)| Move { gain, added: pair.into(), dropped: None })
+            .collect()
     }
 
     /// The allowed subset of `size` columns that comes nearest to making the move.

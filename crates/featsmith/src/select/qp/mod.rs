@@ -105,7 +105,12 @@ pub struct QpSelection {
 
 impl QpSettings {
     /// Ranks the columns and takes the best.
-    pub fn fit(&self, table: &Table, supervision: &Supervision, context: &Context) -> Result<QpSelection> {
+    pub fn fit(
+        &self,
+        table: &Table,
+        supervision: &Supervision,
+        context: &Context,
+    ) -> Result<QpSelection> {
         self.fit_with(table, supervision, None, context)
     }
 
@@ -154,8 +159,13 @@ impl QpSettings {
         };
         let size = verdict.size;
         let again = |problem: &Problem, _| Ok(rank(problem)?.first(size));
-        let stability =
-            Stability::measure(problem, table.width(), (self.n_resamples, self.seed), context, again)?;
+        let stability = Stability::measure(
+            problem,
+            table.width(),
+            (self.n_resamples, self.seed),
+            context,
+            again,
+        )?;
         if ranking.screened {
             let count = self.max_candidates;
             setup.notes.push(format!("Only the {count} most relevant columns were weighed."));
@@ -186,7 +196,11 @@ impl QpSettings {
             }
         }
         if let (Some(threshold), Some(_)) = (self.threshold, self.n_features) {
-            return Err(Error::setting("threshold", "left out when n_features is given", threshold));
+            return Err(Error::setting(
+                "threshold",
+                "left out when n_features is given",
+                threshold,
+            ));
         }
         match self.max_candidates {
             0 => Err(Error::setting("max_candidates", "at least 1", 0)),

@@ -50,7 +50,8 @@ impl Ranking {
             q[(j, j)] += shift;
             q.col_as_slice_mut(j).iter_mut().for_each(|value| *value *= 1.0 - alpha);
         }
-        let solution = simplex::minimise(&q, &Vec::from_iter(b.iter().map(|b| alpha * b)), context)?;
+        let solution =
+            simplex::minimise(&q, &Vec::from_iter(b.iter().map(|b| alpha * b)), context)?;
 
         // Among columns without weight, the one of least gradient is the nearest to getting some.
         let key = |at: usize| (-solution.weights[at], solution.gradient[at]);
@@ -60,7 +61,11 @@ impl Ranking {
         let mut weights = vec![0.0; problem.width()];
         entrants.iter().zip(&solution.weights).for_each(|(&j, &weight)| weights[j] = weight);
         Ok(Self {
-            order: kept.iter().chain(ranked.iter().filter(|j| !kept.contains(j))).copied().collect(),
+            order: kept
+                .iter()
+                .chain(ranked.iter().filter(|j| !kept.contains(j)))
+                .copied()
+                .collect(),
             kept: kept.len(),
             weights,
             relevance,

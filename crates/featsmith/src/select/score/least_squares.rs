@@ -46,7 +46,8 @@ impl<'a> LeastSquares<'a> {
             let moments = |splits| self.moments(splits, &all, context);
             self.stored = Some(self.splits.par_chunks(FOLDS).map(moments).collect::<Result<_>>()?);
         }
-        let score = |scratch: &mut Vec<Moment>, subset: &Subset| self.score(subset, scratch, context);
+        let score =
+            |scratch: &mut Vec<Moment>, subset: &Subset| self.score(subset, scratch, context);
         let least = if self.stored.is_some() { 8 } else { 1 };
         subsets.par_iter().with_min_len(least).map_init(Vec::new, score).collect()
     }
@@ -85,14 +86,20 @@ impl<'a> LeastSquares<'a> {
     }
 
     /// The packed moments of `subset` and the response, computed from the rows.
-    fn moments(&self, splits: &[Split], subset: &[usize], context: &Context) -> Result<Vec<Moment>> {
+    fn moments(
+        &self,
+        splits: &[Split],
+        subset: &[usize],
+        context: &Context,
+    ) -> Result<Vec<Moment>> {
         let grams = |split: &Split| -> Result<[Mat<f64>; 2]> {
             context.check()?;
             let [train, test] = with_response(self.problem, split, subset)?;
             Ok([mean_gram(&train, &split.train.weights), mean_gram(&test, &split.test.weights)])
         };
         let least = if subset.len() > 64 { 1 } else { FOLDS };
-        let grams: Vec<_> = splits.par_iter().with_min_len(least).map(grams).collect::<Result<_>>()?;
+        let grams: Vec<_> =
+            splits.par_iter().with_min_len(least).map(grams).collect::<Result<_>>()?;
         let mut moments = Vec::with_capacity(row_start(subset.len() + 1));
         for i in 1..subset.len() + 2 {
             moments.extend((1..=i).map(|j| {
@@ -153,7 +160,8 @@ pub(super) fn predict(problem: &Problem, split: &Split, subset: &[usize]) -> Res
     let size = subset.len();
     let [train, test] = with_response(problem, split, subset)?;
     let gram = mean_gram(&train, &split.train.weights);
-    let factor = penalised_factor(gram.submatrix(1, 1, size, size).transpose().to_owned(), |_| 0.0)?;
+    let factor =
+        penalised_factor(gram.submatrix(1, 1, size, size).transpose().to_owned(), |_| 0.0)?;
     let mut slopes = gram.submatrix(1, size + 1, size, 1).to_owned();
     linalg::solve_cholesky(factor.as_ref(), slopes.as_mut());
     let fitted = models::product(test.matrix().subcols(1, size), slopes.as_ref());

@@ -138,7 +138,9 @@ impl<'a> Scorer<'a> {
     pub fn fitness(&mut self, subsets: &[Subset], context: &Context) -> Result<Vec<Fitness>> {
         let plain = |score| Fitness::new(self.judge.signed(score), 0.0);
         match (&mut self.least_squares, self.judge) {
-            (Some(model), _) => Ok(model.scores(subsets, context)?.into_iter().map(plain).collect()),
+            (Some(model), _) => {
+                Ok(model.scores(subsets, context)?.into_iter().map(plain).collect())
+            }
             (None, Judge::Native(measure)) => {
                 let fitness = |subset: &Subset| {
                     let (score, loss) =

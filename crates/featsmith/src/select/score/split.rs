@@ -24,7 +24,11 @@ impl Split {
     pub fn all(problem: &Problem, seed: u64) -> Result<Vec<Self>> {
         let folds = problem.supervision.folds(seed)?;
         let what = || format!("{} folds of {} rows", folds.len(), problem.height());
-        memory::ensure_fits(24.0 * (folds.len() * problem.height()) as f64, what, "use fewer folds")?;
+        memory::ensure_fits(
+            24.0 * (folds.len() * problem.height()) as f64,
+            what,
+            "use fewer folds",
+        )?;
         Ok(folds.into_iter().map(|fold| Self::new(problem, fold)).collect())
     }
 
@@ -39,7 +43,10 @@ impl Split {
             Target::Quantity(values) => vec![simd::dot(values, &train.weights) / total],
             Target::Classes { codes, labels } => {
                 let mut shares = vec![0.0; labels.len().max(2)];
-                codes.iter().zip(&train.weights).for_each(|(&it, w)| shares[it as usize] += w / total);
+                codes
+                    .iter()
+                    .zip(&train.weights)
+                    .for_each(|(&it, w)| shares[it as usize] += w / total);
                 shares
             }
         };
@@ -69,7 +76,10 @@ impl Split {
         let mut designs = [design(&self.train)?, design(&self.test)?];
         let mut values = parts.map(|part| vec![0.0; part.rows.len()]);
         for &j in subset {
-            parts.iter().zip(&mut values).for_each(|(part, out)| problem.gather(j, &part.rows, out));
+            parts
+                .iter()
+                .zip(&mut values)
+                .for_each(|(part, out)| problem.gather(j, &part.rows, out));
             let spread = Spread::of(&values[0], &self.train.weights);
             for (design, values) in designs.iter_mut().zip(&mut values) {
                 match spread {
