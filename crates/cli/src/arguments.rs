@@ -1,9 +1,12 @@
 //! Groups of arguments that commands share, through `#[command(flatten)]`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use featsmith::Task;
+
+use crate::reading::ReadArgs;
 
 /// What every learning command takes.
 #[derive(Debug, Clone, Args)]
@@ -28,6 +31,13 @@ pub struct DataArgs {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+    /// Learn from a uniform sample of this many rows [default: a million at most, and fewer of a
+    /// wide table, for search, select and pairs]
+    #[arg(long, value_name = "N")]
+    pub sample: Option<NonZeroUsize>,
+    /// How to read the table.
+    #[command(flatten)]
+    pub reading: ReadArgs,
 }
 
 /// What the commands that learn a recipe take.

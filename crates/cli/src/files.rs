@@ -4,18 +4,19 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use featsmith::Recipe;
 use featsmith::recipe::MAX_RECIPE_BYTES;
-use featsmith::{Error, Recipe};
 use featsmith_io::WholeFile;
-
-use crate::watch;
 
 /// Reads a saved recipe.
 pub fn load_recipe(path: &Path) -> Result<Recipe> {
     let load = || {
+        let (file, limit) = (File::open(path)?, MAX_RECIPE_BYTES as u64);
+        let too_large = || format!("it is larger than the limit of {} MiB", limit >> 20);
+        ensure!(file.metadata()?.len() <= limit, too_large());
         let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_RECIPE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit, too_large());
         let text = String::from_utf8(bytes).context("this is not a featsmith recipe")?;
         anyhow::Ok(Recipe::from_json(&text)?)
     };
@@ -27,8 +28,7 @@ pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let save = || {
         let mut file = WholeFile::create(path)?;
         file.write_all(contents.as_ref())?;
-        ensure!(!watch::interrupted(), Error::Interrupted);
-        Ok(file.commit()?)
+        file.commit()
     };
     save().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -40,17 +40,23 @@ pub struct Claims(Vec<(PathBuf, &'static str)>);
 impl Claims {
     /// Records an input; `role` names it in messages.
     pub fn read(&mut self, path: &Path, role: &'static str) {
+        // Standard input may be a file, redirected by the shell.
+        let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
         self.0.push((resolved(path), role));
     }
 
     /// Checks, before any long work, that the output of `flag` can be written and harms nothing.
     pub fn write(&mut self, path: &Path, flag: &'static str) -> Result<()> {
         let (place, shown) = (resolved(path), path.display());
-        if path == Path::new("-") || place.exists() && !place.is_file() && !place.is_dir() {
+        if path == Path::new("-") {
+            ensure!(flag == "-o", "{flag} needs the name of a file");
+            return Ok(());
+        }
+        if place.exists() && !place.is_file() && !place.is_dir() {
             return Ok(());
         }
         if let Some((_, role)) = self.0.iter().find(|(other, _)| *other == place) {
-            anyhow::bail!("{flag} {shown} is the same file as {role}; choose another name");
+            bail!("{flag} {shown} is the same file as {role}; choose another name");
         }
         WholeFile::create(path).with_context(|| format!("cannot write {shown}"))?;
         self.0.push((place, flag));

@@ -8,6 +8,7 @@ pub mod commands;
 pub mod files;
 pub mod job;
 pub mod print;
+pub mod reading;
 mod watch;
 
 use std::ffi::OsString;
@@ -16,8 +17,6 @@ use std::io::ErrorKind;
 use clap::Parser;
 use commands::{apply, augment, filter, pairs, search, select, show};
 pub use job::Job;
-
-const INTERRUPTED: u8 = 130;
 
 /// Interpretable feature engineering for tables.
 #[derive(Debug, Parser)]
@@ -41,7 +40,7 @@ enum Command {
 }
 
 /// Runs the command line `args`, which begins with the program's name, and returns the exit code:
-/// 0 for success, 1 for a failure, 2 for wrong usage and 130 after Ctrl-C.
+/// 0 for success, 1 for a failure and 2 for wrong usage. Ctrl-C ends the process with 130.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let command = match Command::try_parse_from(args) {
         Ok(command) => command,
@@ -62,7 +61,6 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     watch::clear();
     match outcome {
         Ok(()) => 0,
-        Err(_) if watch::interrupted() => INTERRUPTED,
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             print::note(format!("error: {error:#}"));

@@ -1,6 +1,5 @@
 //! The progress bar and Ctrl-C.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -9,27 +8,28 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 /// Quick jobs show no bar.
 const DELAY: Duration = Duration::from_millis(400);
+const INTERRUPTED: i32 = 130;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// A context that shows progress on a terminal and stops on Ctrl-C.
 pub fn context(jobs: Option<i64>) -> featsmith::Result<Context> {
     // Only a second run in one process fails here, and the first one's handler then serves.
-    drop(ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)));
+    drop(ctrlc::set_handler(stop));
     let start = Instant::now();
     let observer = move |progress: Progress| {
         if start.elapsed() > DELAY && !progress.stage.is_empty() {
             show(progress);
         }
-        !interrupted()
+        true
     };
     Ok(Context::default().with_jobs(jobs)?.with_observer(Arc::new(observer)))
 }
 
-/// Whether the user has asked to stop.
-pub fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
+/// Ends the process at once, since a job that waits for a pipe would never notice a request.
+fn stop() {
+    clear();
+    featsmith_io::discard_drafts_and_exit(INTERRUPTED);
 }
 
 /// Removes the bar, so that text can be printed.

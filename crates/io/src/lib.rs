@@ -1,64 +1,57 @@
 //! CSV, Parquet and Excel files to and from featsmith tables.
+//!
+//! A [`Source`] looks at the start of a file to learn its layout and what its columns hold. It can
+//! then be loaded, sampled, passed over in batches, or transformed into another file.
+//!
+//! ```
+//! use featsmith::Context;
+//! use featsmith_io::{ReadOptions, Source};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("mixes.csv");
+//! std::fs::write(&path, "Trial mixes\n\nwater;cement\n162,5;540\n228;1.380,5\n")?;
+//! let mut source = Source::open(&path, ReadOptions::default())?;
+//! let table = source.read_table(&Context::default())?;
+//! assert_eq!(table.numbers(1)?.to_vec(), [540.0, 1380.5]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod batch;
+mod cells;
+mod columns;
+mod error;
+mod excel;
+mod input;
+mod load;
+mod options;
+mod parquet_file;
+mod sample;
+mod scan;
+mod source;
+#[cfg(test)]
+mod tests;
+mod text;
 mod whole;
+mod write;
 
-use std::io::Write;
-use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use featsmith::table::Categories;
-use featsmith::{Column, Error, Result};
-pub use whole::WholeFile;
+pub use columns::{ColumnInfo, Kind, Usage};
+pub use error::{Error, Result};
+pub use load::{Part, Request, Want};
+pub use options::{DateOrder, Mark, ReadOptions, Syntax};
+pub use sample::Sampling;
+pub use source::Source;
+pub use whole::{WholeFile, discard_drafts_and_exit};
+pub use write::{Destination, Written};
 
-/// A table in a file.
-#[derive(Debug)]
-pub struct Source {
-    /// The column names.
-    pub names: Vec<String>,
-    records: Vec<csv::StringRecord>,
-}
+/// The most columns that a file may have.
+pub const MAX_COLUMNS: usize = 1_000_000;
+/// The longest cell of a text file, in bytes.
+pub const MAX_CELL_BYTES: usize = 8 << 20;
+/// The longest row of a text file, in bytes.
+pub const MAX_ROW_BYTES: usize = 64 << 20;
 
-fn fault(cause: impl ToString) -> Error {
-    Error::Data(cause.to_string())
-}
-
-impl Source {
-    /// Reads a CSV file.
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut reader = csv::Reader::from_path(path).map_err(fault)?;
-        let names = reader.headers().map_err(fault)?.iter().map(String::from).collect();
-        let records = reader.records().map(|record| record.map_err(fault));
-        Ok(Self { names, records: records.collect::<Result<_>>()? })
-    }
-
-    /// The number of rows.
-    pub fn rows(&self) -> usize {
-        self.records.len()
-    }
-
-    /// The text of a cell.
-    pub fn text(&self, row: usize, column: usize) -> &str {
-        &self.records[row][column]
-    }
-
-    /// A column as labels.
-    pub fn labels(&self, column: usize) -> Categories {
-        let cells = self.records.iter().map(|record| &record[column]);
-        Categories::from_labels(cells.map(|cell| (!cell.is_empty()).then_some(cell)))
-    }
-
-    /// A column as numbers if it holds nothing else, otherwise as labels.
-    pub fn column(&self, column: usize) -> Column<'static> {
-        let number = |cell: &str| if cell.is_empty() { Some(f64::NAN) } else { cell.parse().ok() };
-        let numbers: Option<Vec<f64>> = self.records.iter().map(|it| number(&it[column])).collect();
-        numbers.map_or_else(|| Column::Categorical(self.labels(column)), Column::from)
-    }
-}
-
-/// Writes a CSV file.
-pub fn write_csv(out: impl Write, rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    for row in rows {
-        writer.write_record(row).map_err(fault)?;
-    }
-    writer.flush().map_err(fault)
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

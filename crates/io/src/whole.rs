@@ -3,8 +3,21 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::TempPath;
+
+use crate::lock;
+
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Removes the draft of every unfinished [`WholeFile`] and ends the process, as Ctrl-C should.
+pub fn discard_drafts_and_exit(code: i32) -> ! {
+    // The lock is held to the end, so that no other thread starts a draft or reports a failure.
+    let drafts = lock(&DRAFTS);
+    drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
+    std::process::exit(code)
+}
 
 /// A file that is written beside its destination and takes its place on [`WholeFile::commit`].
 /// Dropping it leaves any earlier file as it was.
@@ -25,10 +38,15 @@ impl WholeFile {
         // Renaming onto a link would replace the link, not the file that it names.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        let mut drafts = lock(&DRAFTS);
+        drafts.retain(|draft| draft.exists());
+        // Asked first, because a failure to make the draft would name the draft.
+        fs::metadata(folder)?;
         let (file, draft) = tempfile::Builder::new()
             .prefix(".featsmith-")
             .make_in(folder, |draft| File::create_new(draft))?
             .into_parts();
+        drafts.push(draft.to_path_buf());
         if let Some(earlier) = earlier {
             if earlier.permissions().readonly() {
                 return Err(io::ErrorKind::PermissionDenied.into());
@@ -41,6 +59,7 @@ impl WholeFile {
     /// Puts the file in its place.
     pub fn commit(self) -> io::Result<()> {
         drop(self.file);
+        let _not_exiting = lock(&DRAFTS);
         self.draft.map_or(Ok(()), |(draft, path)| Ok(draft.persist(path)?))
     }
 }

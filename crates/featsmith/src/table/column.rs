@@ -39,8 +39,14 @@ impl Column<'_> {
 
 impl From<Vec<f64>> for Column<'_> {
     fn from(values: Vec<f64>) -> Self {
+        Self::Numeric(values.into())
+    }
+}
+
+impl From<Vec<f64>> for Numbers<'_> {
+    fn from(values: Vec<f64>) -> Self {
         let rows = values.len();
-        Self::Numeric(Numbers::view(Cells::Shared(Arc::new(values)), 0, 1, rows))
+        Self::view(Cells::Shared(Arc::new(values)), 0, 1, rows)
     }
 }
 
@@ -142,6 +148,14 @@ impl<'a> Numbers<'a> {
         let mut values = vec![0.0; self.rows];
         self.read(0, &mut values);
         values
+    }
+
+    /// All values, without a copy if nothing else shares them.
+    pub fn into_vec(self) -> Vec<f64> {
+        match self.cells {
+            Cells::Shared(cells) if cells.len() == self.rows => Arc::unwrap_or_clone(cells),
+            _ => self.to_vec(),
+        }
     }
 
     /// All values, one by one.

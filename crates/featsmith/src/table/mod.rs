@@ -93,6 +93,11 @@ impl<'a> Table<'a> {
         &self.columns
     }
 
+    /// The columns, for a caller that takes them over.
+    pub fn into_columns(self) -> Vec<Column<'a>> {
+        self.columns
+    }
+
     /// Whether the columns were given names.
     pub fn is_named(&self) -> bool {
         self.names.is_some()

@@ -1,0 +1,148 @@
+//! Which columns are features, and what the others are for.
+
+use anyhow::{Result, ensure};
+use featsmith::Recipe;
+use featsmith::recipe::{Inputs, Outputs};
+use featsmith_io::{Request, Source, Usage, Want};
+
+use super::chain;
+use crate::arguments::{DataArgs, SupervisionArgs};
+use crate::print;
+
+/// The names listed for each reason that columns are not used.
+const MOST_LISTED: usize = 6;
+
+/// Positions among the file's columns.
+pub struct Roles {
+    pub target: Option<usize>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
+    pub weight: Option<usize>,
+    /// For each column, the flag that keeps it from being a feature.
+    apart: Vec<Option<&'static str>>,
+    /// The inputs of the `--after` recipe, which are then the only features.
+    inputs: Option<Vec<usize>>,
+}
+
+impl Roles {
+    pub fn find(source: &Source, data: &DataArgs, supervision: &SupervisionArgs) -> Result<Self> {
+        let mut apart = vec![None; source.columns().len()];
+        let mut claim = |name: &Option<String>, flag| {
+            let j = name.as_ref().map(|name| source.find(name)).transpose()?;
+            if let Some(j) = j {
+                ensure!(
+                    apart[j] != Some("--target"),
+                    "{flag} names the target; choose another column"
+                );
+                apart[j] = Some(flag);
+            }
+            Ok(j)
+        };
+        for name in &data.exclude {
+            claim(&Some(name.clone()), "--exclude")?;
+        }
+        Ok(Self {
+            target: claim(&data.target, "--target")?,
+            group: claim(&supervision.group, "--group")?,
+            time: claim(&supervision.time, "--time")?,
+            weight: claim(&supervision.weight, "--weight")?,
+            apart,
+            inputs: None,
+        })
+    }
+
+    /// Makes the inputs of `after` the features, and returns it with the file's names for them.
+    pub fn follow(&mut self, after: &Recipe, source: &mut Source) -> Result<Recipe> {
+        let found = source.bind(after)?;
+        for j in after.numeric_inputs(Outputs::Computed).iter().filter_map(|&input| found[input]) {
+            if let Some(flag) = self.apart[j] {
+                let name = print::visible(&source.columns()[j].name);
+                anyhow::bail!(
+                    "the --after recipe computes with '{name}', which {flag} sets apart; learn that recipe without it"
+                );
+            }
+        }
+        let removed: Vec<bool> =
+            found.iter().map(|j| j.is_none_or(|j| self.apart[j].is_some())).collect();
+        let inputs: Vec<usize> =
+            found.into_iter().flatten().filter(|&j| self.apart[j].is_none()).collect();
+        let names = inputs.iter().map(|&j| source.columns()[j].name.clone()).collect();
+        self.inputs = Some(inputs);
+        let after = chain::without(after, &removed)?;
+        Ok(Recipe::new(
+            Inputs { names, named: true },
+            after.entries().to_vec(),
+            after.steps().to_vec(),
+        )?)
+    }
+
+    pub fn features(&self, source: &Source) -> Vec<usize> {
+        let is_feature =
+            |&j: &usize| self.apart[j].is_none() && source.columns()[j].usage != Usage::Nothing;
+        self.inputs.clone().unwrap_or_else(|| (0..self.apart.len()).filter(is_feature).collect())
+    }
+
+    /// The features, and then those of the target, group, time and weight that there are.
+    pub fn request(&self, source: &Source) -> Request {
+        let feature = |j: usize| match source.columns()[j].usage {
+            Usage::Numbers => (j, Want::Finite),
+            Usage::Labels => (j, Want::Labels),
+            Usage::Nothing => (j, Want::Nothing),
+        };
+        let as_it_is = |j: usize| {
+            (j, if source.columns()[j].is_numeric() { Want::Finite } else { Want::Labels })
+        };
+        let mut columns: Vec<_> = self.features(source).into_iter().map(feature).collect();
+        let target = self.target.map(|_| columns.len());
+        columns.extend(self.target.map(as_it_is));
+        columns.extend(self.group.map(|j| (j, Want::Labels)));
+        columns.extend(self.time.map(as_it_is));
+        columns.extend(self.weight.map(|j| (j, Want::Finite)));
+        Request { columns, target }
+    }
+
+    /// Says which columns will not be computed with, and why.
+    pub fn explain(&self, source: &Source) {
+        let mut is_input = vec![self.inputs.is_none(); self.apart.len()];
+        self.inputs.iter().flatten().for_each(|&j| is_input[j] = true);
+        let (mut reasons, mut counters): (Vec<(&str, Vec<&str>)>, _) = (Vec::new(), Vec::new());
+        for (j, column) in
+            source.columns().iter().enumerate().filter(|(j, _)| self.apart[*j].is_none())
+        {
+            let unknown = (!is_input[j]).then_some("not in the --after recipe");
+            let Some(reason) = column.remark.as_deref().or(unknown) else {
+                counters.extend(column.counts_rows.then_some(&column.name));
+                continue;
+            };
+            // Past a few different examples, more would not help.
+            let reason = if reasons.len() >= MOST_LISTED && reason.starts_with("text") {
+                "text"
+            } else {
+                reason
+            };
+            match reasons.iter_mut().find(|(other, _)| *other == reason) {
+                Some((_, names)) => names.push(&column.name),
+                None => reasons.push((reason, vec![&column.name])),
+            }
+        }
+        if !reasons.is_empty() {
+            let listed = |(reason, names): &(&str, Vec<&str>)| {
+                format!("{} ({reason})", print::list(names, MOST_LISTED))
+            };
+            let is_judged = |(reason, _): &(&str, _)| ["identifier", "row number"].contains(reason);
+            let remedy = if reasons.iter().any(is_judged) {
+                ". If one is a quantity, pass --numeric COL"
+            } else {
+                ""
+            };
+            let listed: Vec<String> = reasons.iter().map(listed).collect();
+            print::note(format!("Not used as numbers: {}{remedy}", listed.join("; ")));
+        }
+        if !counters.is_empty() {
+            let names = print::list(&counters, MOST_LISTED);
+            print::note(format!(
+                "Counts up with the rows, and is taken for a quantity: {names}. If it is a row number, pass --exclude COL"
+            ));
+        }
+    }
+}

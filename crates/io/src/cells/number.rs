@@ -1,0 +1,110 @@
+//! Numbers as people write them, and as we do.
+
+use crate::Mark;
+
+/// From here on, an `f64` skips whole numbers.
+pub const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
+const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// What a cell may mean when the decimal mark is not known.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reading {
+    /// The same with either mark.
+    Certain(f64),
+    /// A number with this mark only.
+    Only(Mark, f64),
+    /// One number with a decimal point and another with a decimal comma.
+    Ambiguous {
+        point: f64,
+        comma: f64,
+    },
+    Word,
+}
+
+impl Reading {
+    pub fn of(cell: &str) -> Self {
+        match (read(cell, Mark::Point), read(cell, Mark::Comma)) {
+            (Some(point), Some(comma)) if point == comma => Self::Certain(point),
+            (Some(point), Some(comma)) => Self::Ambiguous { point, comma },
+            (Some(point), None) => Self::Only(Mark::Point, point),
+            (None, Some(comma)) => Self::Only(Mark::Comma, comma),
+            (None, None) => Self::Word,
+        }
+    }
+
+    /// The value, or one of the two.
+    pub fn value(self) -> Option<f64> {
+        match self {
+            Self::Certain(value) | Self::Only(_, value) | Self::Ambiguous { point: value, .. } => {
+                Some(value)
+            }
+            Self::Word => None,
+        }
+    }
+}
+
+/// A number as programs write it.
+#[inline]
+pub fn plain(cell: &[u8]) -> Option<f64> {
+    fast_float2::parse::<f64, _>(cell).ok().filter(|value| !value.is_nan())
+}
+
+/// A number with this decimal mark, and perhaps separators between its thousands.
+pub fn read(cell: &str, mark: Mark) -> Option<f64> {
+    let (decimal, group) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
+    let unsigned = cell.strip_prefix(['-', '−']);
+    let sign = if unsigned.is_some() { -1.0 } else { 1.0 };
+    let digits = unsigned.or(cell.strip_prefix('+')).unwrap_or(cell);
+    if digits.starts_with(['-', '+']) {
+        return None;
+    }
+    let is_group_mark = |c: char| c == group || GROUP_MARKS.contains(&c);
+    let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
+    let separator = whole.chars().find(|&c| is_group_mark(c));
+    if separator.is_some_and(|it| !is_grouped(whole, it)) || fraction.contains(is_group_mark) {
+        return None;
+    }
+    let mut buffer = [0; 64];
+    let mut length = 0;
+    for c in digits.chars().filter(|&c| Some(c) != separator) {
+        *buffer.get_mut(length)? = if c == decimal { b'.' } else { u8::try_from(c).ok()? };
+        length += 1;
+    }
+    plain(&buffer[..length]).map(|value| sign * value)
+}
+
+/// Whether the digits come in threes, or in the Indian twos and a three.
+fn is_grouped(whole: &str, separator: char) -> bool {
+    let mut groups = whole.split(separator);
+    let (Some(first), Some(last)) = (groups.next(), groups.next_back()) else {
+        return false;
+    };
+    let all_of = |size: usize| groups.clone().all(|group| group.len() == size);
+    whole.chars().all(|c| c == separator || c.is_ascii_digit())
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && last.len() == 3
+        && (all_of(3) || separator == ',' && first.len() < 3 && all_of(2))
+}
+
+/// Whether a cell is digits that a number would not keep: `007`, or more than an `f64` holds.
+/// Two digits, as in the month `07`, are a number.
+#[inline]
+pub fn is_code(cell: &str) -> bool {
+    let digits = cell.strip_prefix('-').unwrap_or(cell);
+    let padded = cell.len() > 2 && cell.starts_with('0');
+    let survives = |value: f64| value.to_string() == digits || format!("{value:.0}") == digits;
+    (padded || digits.len() > 15)
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
+        && (padded || !plain(digits.as_bytes()).is_some_and(survives))
+}
+
+/// Appends the shortest text that reads back as `value`; nothing for a missing one.
+#[inline]
+pub fn write(value: f64, out: &mut Vec<u8>) {
+    if !value.is_nan() {
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format(value).as_bytes();
+        out.extend_from_slice(text.strip_suffix(b".0").unwrap_or(text));
+    }
+}

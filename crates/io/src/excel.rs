@@ -1,0 +1,77 @@
+//! A workbook's sheet, turned into delimited text so that one set of rules reads both.
+
+use std::io::{self, Cursor, Read};
+
+use calamine::{Data, Range, Reader, SheetVisible};
+use chrono::NaiveTime;
+
+use crate::error::quoted;
+use crate::input::Stored;
+use crate::{Error, ReadOptions, Result};
+
+/// The chosen sheet, or else the first visible one that has cells, with a description of it.
+pub fn sheet_as_text(
+    stored: &Stored,
+    file: &str,
+    options: &ReadOptions,
+) -> Result<(Stored, String)> {
+    let damaged = |cause| Error::Content(format!("cannot read {file} as a workbook: {cause}"));
+    let mut bytes = Vec::new();
+    stored.reader(0).read_to_end(&mut bytes).map_err(Error::reading(file))?;
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())).map_err(damaged)?;
+    let sheets = workbook.sheets_metadata().to_vec();
+    let chosen = sheets.iter().filter(|sheet| match &options.sheet {
+        Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
+        None => sheet.visible == SheetVisible::Visible,
+    });
+    for sheet in chosen {
+        let cells = workbook.worksheet_range(&sheet.name).map_err(damaged)?;
+        if !cells.is_empty() {
+            let mut fact = format!("sheet {}", quoted(&sheet.name));
+            if sheets.len() > 1 && options.sheet.is_none() {
+                fact += &format!(
+                    " of {}; {} picks another",
+                    sheets.len(),
+                    options.syntax.number("sheet", "NAME")
+                );
+            }
+            return Ok((as_text(&cells).map_err(Error::reading(file))?, fact));
+        }
+    }
+    let names: Vec<String> = sheets.iter().map(|sheet| quoted(&sheet.name)).collect();
+    let wanted =
+        options.sheet.as_deref().map(|name| format!(" {}", quoted(name))).unwrap_or_default();
+    Err(Error::Content(format!(
+        "{file} has no sheet{wanted} with cells; its sheets are {}",
+        names.join(", ")
+    )))
+}
+
+fn as_text(cells: &Range<Data>) -> io::Result<Stored> {
+    // With every cell quoted, each row is one record, and messages can give its number.
+    let mut writer = csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::Always)
+        .from_writer(tempfile::tempfile()?);
+    for _ in 0..cells.start().map_or(0, |(row, _)| row) {
+        writer.write_record(std::iter::repeat_n("", cells.width()))?;
+    }
+    for row in cells.rows() {
+        writer.write_record(row.iter().map(text))?;
+    }
+    Stored::new(writer.into_inner().map_err(|failure| failure.into_error())?)
+}
+
+fn text(cell: &Data) -> String {
+    match cell {
+        Data::DateTime(serial) => match serial.as_datetime().filter(|_| serial.is_datetime()) {
+            Some(moment) if serial.as_f64() < 1.0 => moment.time().to_string(),
+            Some(moment) if moment.time() == NaiveTime::MIN => moment.date().to_string(),
+            Some(moment) => moment.to_string(),
+            None => serial.as_f64().to_string(),
+        },
+        Data::Float(value) => featsmith::formula::number_text(*value),
+        Data::String(text) => text.trim().into(),
+        other => other.to_string(),
+    }
+}
