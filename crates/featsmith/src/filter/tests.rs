@@ -8,7 +8,7 @@ use super::*;
 use crate::{Task, random};
 
 /// Mixtures of a few factors, with copies, constants and coarse values among them.
-fn related(rows: usize, width: usize, missing: f64, seed: u64) -> Table<'static> {
+pub(super) fn related(rows: usize, width: usize, missing: f64, seed: u64) -> Table<'static> {
     let mut random = random::stream(seed, "test", 0);
     let mut draw = |count| Vec::from_iter((0..count).map(|_| random.random_range(-1.0..1.0_f64)));
     let factors = [draw(rows), draw(rows), draw(rows)];

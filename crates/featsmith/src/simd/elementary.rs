@@ -7,7 +7,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 const LN_2_HEAD: f64 = f64::from_bits(LN_2.to_bits() & !0xFFFF_FFFF);
 const LN_2_TAIL: f64 = (LN_2 - LN_2_HEAD) + 2.319_046_813_846_3e-17;
 /// Adding this rounds to a whole number, which is left in the low bits.
-const ROUNDER: f64 = (3_u64 << 51) as f64;
+pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// The natural logarithm; NaN unless `x` is positive and finite.
 #[inline(always)]

@@ -4,6 +4,7 @@
 
 mod elementary;
 
+pub(crate) use elementary::ROUNDER;
 pub use elementary::{exp, ln};
 
 /// Partial sums kept by the reductions: enough to hide the latency of addition.
@@ -91,10 +92,23 @@ pub fn range(values: &[f64]) -> (f64, f64) {
                     high[lane] = if chunk[lane] > high[lane] { chunk[lane] } else { high[lane] };
                 }
             }
-            let low = low.iter().chain(rest).copied().fold(f64::INFINITY, f64::min);
-            (low, high.iter().chain(rest).copied().fold(f64::NEG_INFINITY, f64::max))
+            let (low, high) = fold_range(low, high);
+            rest.iter().fold((low, high), |(low, high), &value| (low.min(value), high.max(value)))
         },
     )
+}
+
+/// Out of line as [`fold_lanes`] is.
+#[inline(never)]
+fn fold_range(mut low: [f64; 16], mut high: [f64; 16]) -> (f64, f64) {
+    for width in [8, 4, 2, 1] {
+        for lane in 0..width {
+            let (lower, higher) = (low[lane + width], high[lane + width]);
+            low[lane] = if lower < low[lane] { lower } else { low[lane] };
+            high[lane] = if higher > high[lane] { higher } else { high[lane] };
+        }
+    }
+    (low[0], high[0])
 }
 
 #[cfg(test)]

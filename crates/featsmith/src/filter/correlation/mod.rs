@@ -79,10 +79,10 @@ impl<'a> Correlations<'a> {
         settings: &FilterSettings,
         context: &Context,
     ) -> Result<Self> {
-        table.check_finite(context)?;
         let (columns, rows) = (numeric(table), table.rows());
         let (width, overlap) = (columns.len(), settings.overlap(rows));
         if settings.method != Method::Pearson {
+            table.check_finite(context)?;
             ranks::check_rows(rows)?;
         }
         let per_cell =
@@ -103,6 +103,7 @@ impl<'a> Correlations<'a> {
             };
             Ok(Self { schema: Schema::of(table), merits, source })
         })
+        .map_err(|error| placed(error, table, context))
     }
 
     /// Takes correlations that were measured elsewhere, laid out as by [`correlation_matrix`].
@@ -218,6 +219,11 @@ fn merits(
             work::map(columns, |it| Ok(keep.merit(&Spread::standardise(&mut it.to_vec()))))
         }
     }
+}
+
+/// Pearson meets an infinite value without a pass of its own, and this says where it is.
+fn placed(error: Error, table: &Table, context: &Context) -> Error {
+    table.check_finite(context).err().unwrap_or(error)
 }
 
 pub(super) fn numeric<'t>(table: &'t Table) -> Vec<&'t Numbers<'t>> {

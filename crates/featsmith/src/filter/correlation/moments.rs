@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::relevance::TargetMoments;
 use super::triangle::Triangle;
-use super::{Correlations, Schema, Source, ensure_matrix_fits, from_bytes, numeric, to_bytes};
+use super::{
+    Correlations, Schema, Source, ensure_matrix_fits, from_bytes, numeric, placed, to_bytes,
+};
 use crate::filter::{FilterSettings, Keep, Method, work};
 use crate::{Column, Context, Error, Result, Table, Task};
 
@@ -33,10 +35,10 @@ pub struct Moments {
 impl Moments {
     /// The moments of each pair of numeric columns, over the rows where both are present.
     pub fn of(table: &Table, context: &Context) -> Result<Self> {
-        table.check_finite(context)?;
         let (columns, rows) = (numeric(table), table.rows());
         let steps = (rows + 16) * columns.len() * (columns.len() + 16);
-        let triangle = work::run(context, steps, || Triangle::of(&columns, rows, context))?;
+        let triangle = work::run(context, steps, || Triangle::of(&columns, rows, context))
+            .map_err(|error| placed(error, table, context))?;
         Ok(Self { schema: Schema::of(table), rows, triangle, target: None })
     }
 

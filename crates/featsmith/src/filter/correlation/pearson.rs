@@ -9,7 +9,7 @@ use crate::filter::work;
 use crate::linalg::{self, Accum, MatMut, MatRef, ReborrowMut};
 use crate::memory::{ensure_fits, readable_count};
 use crate::table::Numbers;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 /// Columns read together: two cache lines of a row-major table.
 pub(crate) const GROUP: usize = 16;
@@ -36,7 +36,7 @@ pub(super) struct Standardised {
 }
 
 impl Standardised {
-    /// Standardises some rows of finite `columns`, after `prepare` has changed each.
+    /// Standardises some rows of `columns`, after `prepare` has changed each.
     pub fn new(
         columns: &[&Numbers],
         rows: Range<usize>,
@@ -141,6 +141,9 @@ impl<'a> Pearson<'a> {
         context: &Context,
     ) -> Result<Self> {
         let standardised = Standardised::new(columns, rows.clone(), |_| (), context)?;
+        if standardised.spreads.iter().any(|spread| !spread.anchor.is_finite()) {
+            return Err(Error::Data("a column holds infinity".into()));
+        }
         Ok(Self { columns: columns.to_vec(), first_row: rows.start, standardised, min_overlap })
     }
 }

@@ -147,9 +147,9 @@ fn between_classes(classes: &[Spread], min_overlap: usize) -> f64 {
     if all.deviation == 0.0 || all.count < min_overlap as f64 {
         return 0.0;
     }
-    let gap = |class: &Spread| (class.anchor - all.anchor) + (class.offset - all.offset);
+    let gap = |class: &Spread| class.mean_above(&all) / all.deviation;
     let present = classes.iter().filter(|class| class.count > 0.0);
-    present.map(|class| class.count / all.count * (gap(class) / all.deviation).powi(2)).sum()
+    present.map(|class| class.count / all.count * gap(class).powi(2)).sum()
 }
 
 fn squared(r: f64) -> f64 {

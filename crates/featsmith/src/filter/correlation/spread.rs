@@ -19,8 +19,8 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
-    /// Centres finite `values` and scales them to unit length. Missing ones become zero, as does
-    /// all of a constant column.
+    /// Centres `values` and scales them to unit length. Missing ones become zero, as does
+    /// all of a constant column. An infinite one makes the anchor infinite or NaN.
     pub fn standardise(values: &mut [f64]) -> Self {
         let (low, high) = simd::range(values);
         simd::vectorized(
@@ -48,6 +48,11 @@ impl Spread {
         )
     }
 
+    /// This mean less that of `other`.
+    pub fn mean_above(&self, other: &Self) -> f64 {
+        (self.anchor - other.anchor) + (self.offset - other.offset)
+    }
+
     /// The spread of the values of both, and the weights that merge correlations.
     pub fn merge(self, other: Self) -> (Self, Shares) {
         if other.count == 0.0 {
@@ -58,7 +63,7 @@ impl Spread {
         }
         let count = self.count + other.count;
         let (own, others) = (self.count / count, other.count / count);
-        let gap = (other.anchor - self.anchor) + (other.offset - self.offset);
+        let gap = other.mean_above(&self);
         let parts = [
             self.deviation * own.sqrt(),
             other.deviation * others.sqrt(),

@@ -17,7 +17,7 @@ pub(crate) trait Measure: Send + Sync {
 }
 
 /// The places `(i, j)` that [`Measure::fill`] must write.
-pub(super) fn places(
+pub(crate) fn places(
     down: usize,
     across: usize,
     lower: bool,

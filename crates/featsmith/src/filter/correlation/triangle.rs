@@ -64,7 +64,7 @@ impl Pairs {
 }
 
 impl Triangle {
-    /// The moments of finite `columns`, in memory that does not grow with the rows.
+    /// The moments of `columns`, in memory that does not grow with the rows.
     pub fn of(columns: &[&Numbers], rows: usize, context: &Context) -> Result<Self> {
         let slabs = rows.div_ceil(SLAB_ROWS).max(1);
         let slab = |k| Self::of_slab(columns, k * rows / slabs..(k + 1) * rows / slabs, context);

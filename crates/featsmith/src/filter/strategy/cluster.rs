@@ -39,7 +39,7 @@ impl Judge<'_> {
             let pair = [cluster[a], cluster[b]];
             (self.by_merit(pair[0], pair[1]))
                 .then(compare(within[b], within[a], ROUNDING * cluster.len() as f64))
-                .then_with(|| self.by_redundancy(pair, pair.map(|j| totals[j])))
+                .then_with(|| self.by_totals(pair, totals))
         });
         Ok(cluster[best.unwrap_or(0)])
     }

@@ -3,6 +3,7 @@
 use super::{Judge, Reason, level};
 use crate::Result;
 use crate::filter::correlation::PANEL_ROWS;
+use crate::filter::work;
 
 impl Judge<'_> {
     /// Takes back, in the order given, each of `dropped` that no kept column is correlated with,
@@ -42,15 +43,22 @@ impl Judge<'_> {
         columns: &[usize],
         partners: &[usize],
     ) -> Result<Vec<Option<Reason>>> {
-        let mut reasons = Vec::with_capacity(columns.len());
-        self.correlations.each_row(columns, partners, self.context, |k, row| {
-            let column = columns[k];
-            let pairs =
-                partners.iter().zip(row).filter(|(j, r)| r.abs() > self.cut && **j != column);
-            let closest = pairs.min_by_key(|(_, r)| -level(r.abs()));
-            reasons.push(closest.map(|(&partner, &r)| Reason { column, partner, r }));
-        })?;
-        Ok(reasons)
+        let closest = |members: &[usize]| {
+            let mut reasons = Vec::with_capacity(members.len());
+            self.correlations.each_row(members, partners, self.context, |k, row| {
+                let column = members[k];
+                let pairs = partners.iter().zip(row);
+                let pairs = pairs.filter(|(j, r)| r.abs() > self.cut && **j != column);
+                let closest = pairs.min_by_key(|(_, r)| -level(r.abs()));
+                reasons.push(closest.map(|(&partner, &r)| Reason { column, partner, r }));
+            })?;
+            Ok(reasons)
+        };
+        // Computed rows are already shared among the threads.
+        if self.correlations.held().is_none() {
+            return closest(columns);
+        }
+        Ok(work::map(columns.chunks(64), closest)?.into_iter().flatten().collect())
     }
 
     /// The columns that are not in `dropped`, ascending.

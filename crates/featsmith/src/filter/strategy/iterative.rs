@@ -11,6 +11,7 @@ use super::rows::Rows;
 use super::{Judge, add_strengths, level};
 use crate::Result;
 use crate::filter::correlation::PANEL_ROWS;
+use crate::filter::work;
 
 /// A column that was dropped, and the strength of the pair that it was dropped from.
 pub(super) struct Elimination {
@@ -51,7 +52,7 @@ impl Judge<'_> {
     pub(super) fn eliminate(&self, columns: &[usize]) -> Result<Vec<Elimination>> {
         let mut rows = Rows::new(self.correlations, columns, &self.protected);
         let (mut queue, totals) = self.first_pairs(columns, &rows)?;
-        let (mut steps, most) = (Vec::new(), queue.0.len());
+        let (mut steps, most, mut gone) = (Vec::new(), queue.0.len(), 0.0);
         while let Some(((_, pair, column), (partner, strength))) = queue.0.pop_first() {
             if !rows.remains(column) {
                 continue;
@@ -61,11 +62,13 @@ impl Judge<'_> {
                 rows.load(queue.upcoming(pair, &rows), self.context)?;
             }
             if rows.remains(partner) {
+                let sums = pair.map(|j| rows.redundancy(j));
                 // The last two columns always tie on the remaining ones; all columns then decide.
                 let order = (self.by_merit(pair[0], pair[1]))
-                    .then_with(|| self.by_redundancy(pair, pair.map(|j| rows.redundancy(j))))
-                    .then_with(|| self.by_redundancy(pair, pair.map(|j| totals[j])));
+                    .then_with(|| self.by_redundancy(pair, sums, gone))
+                    .then_with(|| self.by_totals(pair, &totals));
                 let loser = pair[usize::from(order.is_le())];
+                gone += 2.0 * sums[usize::from(order.is_le())];
                 rows.remove(loser);
                 steps.push(Elimination { column: loser, strength });
             }
@@ -80,9 +83,11 @@ impl Judge<'_> {
     fn first_pairs(&self, columns: &[usize], rows: &Rows) -> Result<(Queue, Vec<f64>)> {
         let (mut queue, mut totals) = (Queue::default(), vec![0.0; self.correlations.width()]);
         if self.correlations.held().is_some() {
-            for &j in columns {
-                let closest = rows.closest(j, self.cut);
-                totals[j] = closest.map_or(0.0, |_| rows.redundancy(j));
+            let scan = |&j: &usize| (j, rows.closest(j, self.cut), rows.redundancy(j));
+            let parts =
+                work::map(columns.chunks(64), |it| Ok(Vec::from_iter(it.iter().map(scan))))?;
+            for (j, closest, total) in parts.into_iter().flatten() {
+                totals[j] = total;
                 queue.push(j, closest);
             }
             return Ok((queue, totals));

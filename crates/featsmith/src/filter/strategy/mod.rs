@@ -112,9 +112,15 @@ impl<'j> Judge<'j> {
         self.protected[b].cmp(&self.protected[a]).then(compare(y, x, 8.0 * ROUNDING * x.max(y)))
     }
 
-    /// `Less` if column `a` has the smaller sum of strengths.
-    fn by_redundancy(&self, [a, b]: [usize; 2], [x, y]: [f64; 2]) -> Ordering {
-        if self.doubts.is_some_and(|doubts| doubts.is_tie([a, b], x - y)) {
+    /// `Less` if the first column has the smaller of the [`Judge::totals`].
+    fn by_totals(&self, pair: [usize; 2], totals: &[f64]) -> Ordering {
+        self.by_redundancy(pair, pair.map(|j| totals[j]), 0.0)
+    }
+
+    /// `Less` if column `a` has the smaller sum of strengths to the columns that remain. `gone` is
+    /// the sum over the rest of the matrix.
+    fn by_redundancy(&self, [a, b]: [usize; 2], [x, y]: [f64; 2], gone: f64) -> Ordering {
+        if self.doubts.is_some_and(|doubts| doubts.is_tie([a, b], x - y, gone)) {
             return Ordering::Equal;
         }
         compare(x, y, ROUNDING * self.correlations.width() as f64)

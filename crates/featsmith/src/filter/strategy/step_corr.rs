@@ -13,8 +13,8 @@ impl Judge<'_> {
             for (earlier, _) in row.iter().enumerate().filter(|(_, r)| r.abs() > self.cut) {
                 let pair = [earlier, later];
                 if !(flagged[earlier] && flagged[later]) {
-                    let order = (self.by_merit(earlier, later))
-                        .then_with(|| self.by_redundancy(pair, pair.map(|j| totals[j])));
+                    let order =
+                        (self.by_merit(earlier, later)).then_with(|| self.by_totals(pair, &totals));
                     let loser = pair[usize::from(order.is_lt())];
                     flagged[loser] = !self.protected[loser];
                 }
