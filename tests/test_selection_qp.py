@@ -1,9 +1,11 @@
 """The quadratic programme, against its definition."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.stats import f_oneway
-from sklearn.metrics import mutual_info_score
+from sklearn.metrics import normalized_mutual_info_score
 from sklearn.tree import DecisionTreeRegressor
 
 from featsmith import QPSelector
@@ -57,10 +59,11 @@ def test_mutual_information_of_discrete_columns():
     X[:, 1] = np.where(rng.random(500) < 0.5, X[:, 0], X[:, 1])
     X[:, 3], X[:, 4] = rng.random(500) < 0.02, rng.random(500) < 0.98
     y = (X[:, 0] == 1) + (X[:, 2] == 1) * 1
+    information = partial(normalized_mutual_info_score, average_method="geometric")
     kind = "mutual_information"
     selector = QPSelector(2, similarity=kind, relevance=kind).fit(X, y)
-    Q = np.array([[mutual_info_score(a, b) for a in X.T] for b in X.T])
-    assert_optimal(selector, Q, np.array([mutual_info_score(a, y) for a in X.T]))
+    Q = np.array([[information(a, b) for a in X.T] for b in X.T])
+    assert_optimal(selector, Q, np.array([information(a, y) for a in X.T]))
     assert selector.selected_.tolist() == [0, 2]
 
 

@@ -1,4 +1,8 @@
-//! Mutual information, in nats, between columns cut into bins of equal count.
+//! Mutual information between columns cut into bins of equal count.
+//!
+//! It is divided by the geometric mean of the two entropies, and so runs from 0 to 1 as `|r|` does.
+//! Otherwise a column that is nearly constant would resemble nothing, itself included, and the
+//! quadratic programme would favour it.
 
 use rayon::prelude::*;
 
@@ -37,7 +41,7 @@ pub(super) fn ranking(problem: &Problem) -> Vec<usize> {
     order
 }
 
-/// The information between every two of `columns`; the diagonal holds their entropies.
+/// The information between every two of `columns`.
 pub(super) fn similarity(
     problem: &Problem,
     columns: &[usize],
@@ -63,7 +67,7 @@ impl Binned {
 
     fn column(problem: &Problem, j: usize) -> Self {
         let mut values = vec![0.0; problem.height()];
-        problem.gather(j, &Vec::from_iter(0..problem.height()), &mut values);
+        problem.copy(j, &mut values);
         Self::cut(&values, &problem.weights)
     }
 
@@ -97,7 +101,12 @@ impl Binned {
     fn shared(&self, other: &Self, weights: &[f64]) -> f64 {
         let cell = |(&a, &b): (&u16, &u16)| usize::from(a) * other.count + usize::from(b);
         let cells = self.codes.iter().zip(&other.codes).map(cell);
-        (self.entropy + other.entropy - entropy(cells, self.count * other.count, weights)).max(0.0)
+        let shared =
+            self.entropy + other.entropy - entropy(cells, self.count * other.count, weights);
+        match self.entropy.min(other.entropy) > 1e-12 {
+            true => (shared / (self.entropy * other.entropy).sqrt()).clamp(0.0, 1.0),
+            false => 0.0,
+        }
     }
 }
 

@@ -126,6 +126,13 @@ impl Problem {
         self.traits[j].varies
     }
 
+    /// Fills `out` with column `j`, with NaN where it is missing.
+    pub fn copy(&self, j: usize, out: &mut [f64]) {
+        out.copy_from_slice(self.column(j));
+        let gaps = self.traits[j].gaps.iter().flatten();
+        out.iter_mut().zip(gaps).filter(|it| *it.1).for_each(|it| *it.0 = f64::NAN);
+    }
+
     /// Fills `out` with the given rows of column `j`, with NaN where they are missing.
     pub fn gather(&self, j: usize, rows: &[usize], out: &mut [f64]) {
         let column = self.column(j);

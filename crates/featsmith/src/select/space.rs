@@ -110,8 +110,11 @@ impl Space {
 
     /// The subset of an allowed `size` that takes the `wanted` columns in turn where they fit.
     pub fn fill(&self, size: usize, wanted: impl IntoIterator<Item = usize>) -> Subset {
-        let mut subset = self.kept.clone();
-        let mut stock = self.stock.clone();
+        let mut subset = Vec::with_capacity(size);
+        subset.extend(&self.kept);
+        // Single columns always fit, so there is stock to keep only if there are sets.
+        let mut stock =
+            (self.width() > self.kept.len() + self.units.len()).then(|| self.stock.clone());
         let mut wanted = wanted.into_iter().chain(0..self.unit_of.len());
         while subset.len() < size
             && let Some(column) = wanted.next()
@@ -120,12 +123,14 @@ impl Space {
             if unit.is_empty() || unit.len() > room || subset.contains(&column) {
                 continue;
             }
-            stock.entry(unit.len()).and_modify(|count| *count -= 1);
-            if adds_up(&stock, room - unit.len()) {
-                subset.extend(unit);
-            } else {
-                stock.entry(unit.len()).and_modify(|count| *count += 1);
+            if let Some(stock) = &mut stock {
+                stock.entry(unit.len()).and_modify(|count| *count -= 1);
+                if !adds_up(stock, room - unit.len()) {
+                    stock.entry(unit.len()).and_modify(|count| *count += 1);
+                    continue;
+                }
             }
+            unit.iter().for_each(|&j| subset.push(j));
         }
         subset.sort_unstable();
         subset

@@ -111,11 +111,19 @@ fn the_guide_names_the_swap_that_trying_all_would_find() {
             let space = Space::new(12, &[], &[], &[], None);
             let start = space.fill_randomly(4, Vec::new(), &mut random::stream(seed, "start", 0));
             let rss = |subset: &Vec<usize>| Diagnostics::new(problem, subset, context).unwrap().rss;
-            let is_neighbour = |it: &Vec<usize>| it.iter().filter(|j| start.contains(j)).count() == 3;
-            let swap = |at: usize| space.fill(4, [at % 12, start[at / 12], start[(at / 12 + 1) % 4], start[(at / 12 + 2) % 4]]);
+            let is_neighbour =
+                |it: &Vec<usize>| it.iter().filter(|j| start.contains(j)).count() == 3;
+            let swap = |at: usize| {
+                space.fill(
+                    4,
+                    [at % 12, start[at / 12], start[(at / 12 + 1) % 4], start[(at / 12 + 2) % 4]],
+                )
+            };
             let all = (0..48).map(swap).filter(is_neighbour);
             let best = all.min_by(|a, b| rss(a).partial_cmp(&rss(b)).unwrap()).unwrap();
-            for guide in [Guide::new(problem, &space, context)?, Guide::plain(problem, &space, context)] {
+            for guide in
+                [Guide::new(problem, &space, context)?, Guide::plain(problem, &space, context)]
+            {
                 assert_eq!(guide.neighbours(&start, 1)?[0], best);
             }
             Ok(())
@@ -128,7 +136,8 @@ fn finds_a_pair_of_which_neither_column_helps_alone() {
     let (x, y) = blocks(400, 200, 1);
     let table = table(x);
     for target in [signs(&y), Target::Quantity(y)] {
-        let fitted = GeneticSettings::default().fit(&table, &Supervision::new(target), &Context::default());
+        let fitted =
+            GeneticSettings::default().fit(&table, &Supervision::new(target), &Context::default());
         assert_eq!(fitted.unwrap().choice.columns, [1, 6, 7]);
     }
 }
@@ -174,7 +183,8 @@ fn evolution_alone_climbs_to_the_optimum() {
         ..Default::default()
     };
     let supervision = Supervision::new(Target::Quantity(y));
-    let fitted = settings.fit_with(&table(x), &supervision, Some(&Fives), &Context::default()).unwrap();
+    let fitted =
+        settings.fit_with(&table(x), &supervision, Some(&Fives), &Context::default()).unwrap();
     assert_eq!(fitted.choice.columns, [0, 5, 10, 15, 20, 25, 30, 35]);
     assert_eq!(fitted.stop, Stop::Converged);
     assert!(fitted.history.is_sorted_by(|a, b| a.best_score <= b.best_score));

@@ -125,12 +125,15 @@ pub(super) enum Settings {
 }
 
 impl Args {
-    /// Refuses options that the method would ignore.
+    /// Refuses options that the method would ignore, and a time limit before it is shared out.
     pub(super) fn check(&self) -> anyhow::Result<()> {
         let (unused, options, other) = match self.method {
             Method::Genetic => (*self.qp == QpArgs::default(), "Quadratic programming", "qp"),
             Method::Qp => (*self.genetic == GeneticArgs::default(), "Genetic search", "genetic"),
         };
+        if let Some(seconds) = self.genetic.time_limit {
+            anyhow::ensure!(seconds > 0.0, "--time-limit must be positive, got {seconds}");
+        }
         anyhow::ensure!(unused, "the options under '{options}' in --help need --method {other}");
         Ok(())
     }

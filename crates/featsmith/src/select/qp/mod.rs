@@ -24,7 +24,7 @@ pub enum Dependence {
     /// The absolute correlation; with a class target, the correlation ratio.
     #[default]
     Correlation,
-    /// The mutual information of binned values.
+    /// The normalised mutual information of binned values.
     MutualInformation,
 }
 

@@ -1,12 +1,12 @@
 //! Scoring subsets by cross-validation. Inside this module a higher score is always better.
 
+mod binary;
 mod lanes;
 mod least_squares;
 mod logistic;
 mod split;
 
 use least_squares::LeastSquares;
-use rayon::prelude::*;
 pub(super) use split::Split;
 
 use super::problem::Problem;
@@ -142,12 +142,11 @@ impl<'a> Scorer<'a> {
                 Ok(model.scores(subsets, context)?.into_iter().map(plain).collect())
             }
             (None, Judge::Native(measure)) => {
-                let fitness = |subset: &Subset| {
-                    let (score, loss) =
-                        logistic::scores(self.problem, self.splits, subset, measure, context)?;
-                    Ok(Fitness::new(self.judge.signed(score), -loss))
-                };
-                subsets.par_iter().map(fitness).collect()
+                let scores =
+                    logistic::scores(self.problem, self.splits, subsets, measure, context)?;
+                let fitness =
+                    |(score, loss): (f64, f64)| Fitness::new(self.judge.signed(score), -loss);
+                Ok(scores.into_iter().map(fitness).collect())
             }
             (None, Judge::Estimator(estimator)) => {
                 let scores = fold_scores(estimator, self.problem, self.splits, subsets)?;
@@ -163,7 +162,7 @@ impl<'a> Scorer<'a> {
         Some(match (&self.least_squares, self.problem.target().class_count()) {
             (Some(model), _) => model.cost(size),
             (None, Some(classes @ 3..)) => (cells * classes * (20 + size / 4)) as f64 / 4.0,
-            (None, _) => (cells * (4 + size / 16)) as f64,
+            (None, _) => (cells * (40 + size)) as f64 / 24.0,
         })
     }
 }
