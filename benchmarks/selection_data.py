@@ -14,7 +14,7 @@ def blocks(r: float, seed: int, rows: int = 1000) -> tuple[np.ndarray, np.ndarra
     return X, signal + rng.standard_normal(rows) * signal.std() / 3, true
 
 
-def stress(kind: str, k: float, seed: int) -> tuple[np.ndarray, np.ndarray, set[int] | None]:
+def stress_set(kind: str, k: float, seed: int) -> tuple[np.ndarray, np.ndarray, set[int] | None]:
     """One of Katrutsa and Strijov's four sets, with the right columns where there are such."""
     rows, width = 1000, 50
     rng = np.random.default_rng(seed)

@@ -9,7 +9,7 @@ use super::{Diagnostics, SizeScore, Stability};
 use crate::models::Measure;
 use crate::recipe::Step;
 use crate::supervision::pick;
-use crate::{Context, Recipe, Result, Table, Task};
+use crate::{Recipe, Result, Table, Task};
 
 /// The chosen columns, and what is known of them.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -39,10 +39,9 @@ impl Choice {
         table: &Table,
         Setup { problem, notes, .. }: &Setup,
         judge: Judge,
-        subset: &[usize],
+        (subset, diagnostics): (&[usize], Diagnostics),
         verdict: Verdict,
-        context: &Context,
-    ) -> Result<Self> {
+    ) -> Self {
         let is_other = |j: &usize| problem.columns.binary_search(j).is_err();
         let passed_through: Vec<usize> = (0..table.width()).filter(is_other).collect();
         let mut notes = notes.clone();
@@ -60,17 +59,17 @@ impl Choice {
                     .into(),
             );
         }
-        Ok(Self {
+        Self {
             columns: pick(&problem.columns, subset),
             passed_through,
             helps: verdict.helps,
             task: problem.target().task(),
             measure: judge.measure(),
             size_scores: verdict.curve,
-            diagnostics: Diagnostics::new(problem, subset, context)?,
+            diagnostics,
             stability: None,
             notes,
-        })
+        }
     }
 
     pub(super) fn recipe(&self, table: &Table, step: Step) -> Result<Recipe> {

@@ -37,6 +37,7 @@ pub(super) struct Problem {
 
 struct Traits {
     varies: bool,
+    infinite: bool,
     /// Which rows are missing, if any is.
     gaps: Option<Vec<bool>>,
 }
@@ -61,11 +62,13 @@ impl Problem {
                     read(tile * TILE.0 + j, part.clone(), &mut column[part.clone()]);
                 }
             }
-            let traits = |column: &mut [f64]| Traits {
-                gaps: simd::sum(column)
-                    .is_nan()
-                    .then(|| column.iter().map(|v| v.is_nan()).collect()),
-                varies: standardise(column, &weights).is_some(),
+            let traits = |column: &mut [f64]| {
+                let odd = !simd::sum(column).is_finite();
+                Traits {
+                    infinite: odd && column.iter().any(|value| value.is_infinite()),
+                    gaps: odd.then(|| column.iter().map(|value| value.is_nan()).collect()),
+                    varies: standardise(column, &weights).is_some(),
+                }
             };
             cells.chunks_mut(height).map(traits).collect::<Vec<_>>()
         };
@@ -120,6 +123,10 @@ impl Problem {
 
     pub fn matrix(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.cells, self.height(), self.width())
+    }
+
+    pub fn holds_infinity(&self) -> bool {
+        self.traits.iter().any(|it| it.infinite)
     }
 
     pub fn varies(&self, j: usize) -> bool {

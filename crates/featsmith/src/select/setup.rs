@@ -50,7 +50,6 @@ impl Wishes<'_> {
     ) -> Result<Setup> {
         self.check()?;
         supervision.check(table)?;
-        table.check_finite(context)?;
         let mut notes = Vec::new();
         let columns = candidates(table)?;
         let kept = places(table, &columns, self.keep, true)?;
@@ -65,6 +64,9 @@ impl Wishes<'_> {
             notes.push(format!("Learnt from a sample of {taken} of the {usable} rows."));
         }
         let problem = read(table, supervision, rows, columns)?;
+        if problem.height() < table.rows() || problem.holds_infinity() {
+            table.check_finite(context)?;
+        }
 
         let width = problem.width();
         let size = self.n_features.map(|size| size.min(width));

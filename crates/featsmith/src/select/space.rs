@@ -79,8 +79,8 @@ impl Space {
     }
 
     /// One column of each unit in `subset`.
-    pub fn leaders(&self, subset: &[usize]) -> Vec<usize> {
-        subset.iter().copied().filter(|j| self.unit(*j).first() == Some(j)).collect()
+    pub fn leaders(&self, subset: &[usize]) -> impl Iterator<Item = usize> {
+        subset.iter().copied().filter(|j| self.unit(*j).first() == Some(j))
     }
 
     /// Whether some subset has exactly `size` columns.
@@ -113,8 +113,7 @@ impl Space {
         let mut subset = Vec::with_capacity(size);
         subset.extend(&self.kept);
         // Single columns always fit, so there is stock to keep only if there are sets.
-        let mut stock =
-            (self.width() > self.kept.len() + self.units.len()).then(|| self.stock.clone());
+        let mut stock = (self.stock.keys().next_back() > Some(&1)).then(|| self.stock.clone());
         let mut wanted = wanted.into_iter().chain(0..self.unit_of.len());
         while subset.len() < size
             && let Some(column) = wanted.next()

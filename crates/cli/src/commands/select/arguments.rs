@@ -54,7 +54,7 @@ struct GeneticArgs {
     /// Columns that come and go whole, separated by commas (repeatable)
     #[arg(long, value_name = "COLS")]
     together: Vec<String>,
-    /// The number of members [default: 20 to 100]
+    /// The number of members [default: 20 to 200]
     #[arg(long, value_name = "N")]
     population_size: Option<usize>,
     /// The most generations [default: as many as a fixed amount of work allows]

@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use crate::random::Stream;
 use crate::select::space::{Space, Subset};
 
-/// A child of the mother's size. `rate` is the chance that each of its columns is replaced.
+/// A child of the mother's size. `rate` is the chance that each of its units is replaced.
 pub(super) fn child(
     space: &Space,
     mother: &[usize],
@@ -14,31 +14,58 @@ pub(super) fn child(
     rate: f64,
     stream: &mut Stream,
 ) -> Subset {
-    let crossed = exchange(space, mother, father, stream);
-    mutate(space, &crossed, rate, stream)
+    let mut genes = exchange(space, mother, father, stream);
+    mutate(space, &mut genes, rate, stream);
+    space.fill_randomly(mother.len(), genes, stream)
 }
 
-/// The mother, with a random number of the columns that only she has traded for the father's.
-fn exchange(space: &Space, mother: &[usize], father: &[usize], stream: &mut Stream) -> Subset {
-    let (mut wanted, mut hers): (Vec<usize>, Vec<usize>) =
-        space.leaders(mother).into_iter().partition(|j| father.contains(j));
-    let mut his = space.leaders(father);
-    his.retain(|j| !mother.contains(j));
-    hers.shuffle(stream);
-    his.shuffle(stream);
-    let traded = stream.random_range(0..=his.len());
-    wanted.extend(his[..traded].iter().chain(&hers).chain(&his[traded..]));
-    space.fill(mother.len(), wanted)
+/// The mother's units, with a random number of those that only she has traded for the father's.
+/// If sets leave too little room, the last ones give way.
+fn exchange(space: &Space, mother: &[usize], father: &[usize], stream: &mut Stream) -> Vec<usize> {
+    let mut genes = Vec::with_capacity(2 * mother.len());
+    genes.extend(space.leaders(father).filter(|j| mother.binary_search(j).is_err()));
+    let traded = stream.random_range(0..=genes.len());
+    genes.shuffle(stream);
+    genes.truncate(traded);
+    genes.extend(space.leaders(mother));
+    genes[traded..].shuffle(stream);
+    let mut to_give = traded;
+    let mut places = 0..;
+    genes.retain(|j| {
+        let given =
+            places.next() >= Some(traded) && to_give > 0 && father.binary_search(j).is_err();
+        to_give -= usize::from(given);
+        !given
+    });
+    genes
 }
 
-/// `subset`, with each unit replaced by a random one with the chance `rate`.
-pub(super) fn mutate(space: &Space, subset: &[usize], rate: f64, stream: &mut Stream) -> Subset {
-    let mut staying = space.leaders(subset);
-    let count = staying.len();
-    staying.retain(|_| !stream.random_bool(rate));
-    staying.shuffle(stream);
-    // Newcomers go first, so that a wide set can push out several columns.
-    let mut wanted: Vec<usize> = (staying.len()..count).map(|_| space.draw(stream)).collect();
-    wanted.extend(staying);
-    space.fill_randomly(subset.len(), wanted, stream)
+/// Newcomers move to the front, so that a wide set can push out several columns.
+fn mutate(space: &Space, genes: &mut [usize], rate: f64, stream: &mut Stream) {
+    for at in 0..genes.len() {
+        if f64::from(stream.random::<f32>()) < rate {
+            genes[at] = space.draw(stream);
+            genes[..=at].rotate_right(1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_keeps_what_its_parents_share_and_trades_any_number_of_the_rest() {
+        let space = Space::new(30, &[], &[], &[], None);
+        let (mother, father) = ([1, 2, 3, 4, 20, 21], [5, 6, 7, 8, 20, 21]);
+        let mut seen = [false; 5];
+        for task in 0..200 {
+            let child =
+                child(&space, &mother, &father, 0.0, &mut crate::random::stream(0, "", task));
+            assert!(child.len() == 6 && child.ends_with(&[20, 21]));
+            assert!(child.iter().all(|j| mother.contains(j) || father.contains(j)));
+            seen[child.iter().filter(|j| !mother.contains(j)).count()] = true;
+        }
+        assert_eq!(seen, [true; 5]);
+    }
 }

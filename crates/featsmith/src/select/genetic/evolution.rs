@@ -56,7 +56,7 @@ impl<'a> Evolution<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let guide = settings.polish.then(|| Guide::new(problem, space, context)).transpose()?;
-        let population = Population::new(Scorer::new(judge, problem, splits));
+        let population = Population::new(Scorer::new(judge, problem, splits), problem.width());
         Ok(Self { settings, problem, space, context, guide, population, explored: Vec::new() })
     }
 
@@ -68,7 +68,7 @@ impl<'a> Evolution<'a> {
         deadline: &Deadline,
     ) -> Result<()> {
         let cost = self.population.scorer.cost(size);
-        let affordable = cost.map_or(20, |cost| (2e7 / cost).clamp(20.0, 100.0) as usize);
+        let affordable = cost.map_or(20, |cost| (2e7 / cost).clamp(20.0, 200.0) as usize);
         self.population.capacity = self.settings.population_size.unwrap_or(affordable);
         self.population.members.clear();
         if let Some(guide) = &self.guide {
@@ -133,7 +133,7 @@ impl<'a> Evolution<'a> {
     /// A child of each member and a random father.
     fn children(&self, generation: usize) -> Vec<Subset> {
         let (members, space, seed) = (&self.population.members, self.space, self.settings.seed);
-        let units = space.leaders(&members[0].subset).len();
+        let units = space.leaders(&members[0].subset).count();
         let rate = self.settings.mutation_rate.unwrap_or(1.0 / units.max(2) as f64);
         let child = |at: usize| {
             let stream = &mut random::stream(seed, "child", (generation as u64) << 20 | at as u64);
@@ -150,7 +150,8 @@ impl<'a> Evolution<'a> {
             return Ok(());
         };
         let stream = &mut random::stream(self.settings.seed, "kick", generation as u64);
-        let mut starts = vec![breed::mutate(self.space, &population.best().subset, KICK, stream)];
+        let best = &population.best().subset;
+        let mut starts = vec![breed::child(self.space, best, best, KICK, stream)];
         if let Some(member) = population.members.iter_mut().find(|member| !member.polished) {
             member.polished = true;
             starts.push(member.subset.clone());

@@ -19,7 +19,7 @@ use super::problem::Problem;
 use super::score::{Judge, Split};
 use super::setup::Setup;
 use super::validate::{Validation, Verdict};
-use super::{Choice, Estimator, Stability};
+use super::{Choice, Diagnostics, Estimator, Stability};
 use crate::recipe::Step;
 use crate::{Context, Error, Recipe, Result, Supervision, Table};
 
@@ -94,8 +94,14 @@ impl GeneticSettings {
         let size = verdict.as_ref().map(|it| it.size).or(setup.size).unwrap_or(1);
         let searching =
             deadline.share(if verdict.is_none() && estimator.is_some() { 0.6 } else { 0.9 });
-        evolution.populate(size, seeds, &searching)?;
-        let (history, stop) = evolution.run(evolution.generations(), &searching)?;
+        let search = || -> Result<_> {
+            evolution.populate(size, seeds, &searching)?;
+            let course = evolution.run(evolution.generations(), &searching)?;
+            Ok((course, Diagnostics::new(problem, &evolution.population.best().subset, context)?))
+        };
+        let (found, clear) =
+            rayon::join(search, || Ok(verdict.is_none() && sizing.clearly_helps()?));
+        let (((history, stop), diagnostics), clear) = (found?, clear?);
         let best = evolution.population.best();
         if best.fitness.score == f64::NEG_INFINITY {
             return Err(Error::Data(
@@ -105,10 +111,10 @@ impl GeneticSettings {
         }
         let verdict = match verdict {
             Some(verdict) => verdict,
-            None => Verdict::of_size(size, sizing.helps(size, &deadline)?),
+            None => Verdict::of_size(size, clear || sizing.helps(size, &deadline)?),
         };
 
-        let mut choice = Choice::new(table, setup, judge, &best.subset, verdict, context)?;
+        let mut choice = Choice::new(table, setup, judge, (&best.subset, diagnostics), verdict);
         let again = |problem: &Problem, left: usize| {
             let (splits, deadline) =
                 (Split::all(problem, self.seed)?, overall.share(1.0 / left as f64));

@@ -2,16 +2,17 @@
 
 use std::cmp::Ordering;
 
+use rand::RngExt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Generation;
 use crate::select::deadline::Deadline;
 use crate::select::score::{Fitness, Scorer};
 use crate::select::space::Subset;
-use crate::{Context, Result};
+use crate::{Context, Result, random};
 
-/// The cache is emptied when its subsets hold this many columns between them.
-const MOST_CACHED_COLUMNS: usize = 1 << 22;
+/// The cache is emptied when it holds this many scores.
+const MOST_CACHED: usize = 1 << 20;
 /// Under a time limit, each thread looks at the clock after about this many nanoseconds.
 const BETWEEN_LOOKS: f64 = 2e6;
 
@@ -29,12 +30,27 @@ pub(super) struct Population<'a> {
     pub capacity: usize,
     /// The number of subsets scored, those found in the cache aside.
     pub scored: usize,
-    cache: FxHashMap<Subset, Fitness>,
+    /// A random number for each column. Their exclusive or names a subset in the cache.
+    marks: Vec<u64>,
+    cache: FxHashMap<u64, Fitness>,
 }
 
 impl<'a> Population<'a> {
-    pub fn new(scorer: Scorer<'a>) -> Self {
-        Self { scorer, members: Vec::new(), capacity: 0, scored: 0, cache: FxHashMap::default() }
+    pub fn new(scorer: Scorer<'a>, width: usize) -> Self {
+        let stream = &mut random::stream(0, "marks", 0);
+        let marks = (0..width).map(|_| stream.random()).collect();
+        Self {
+            scorer,
+            members: Vec::new(),
+            capacity: 0,
+            scored: 0,
+            marks,
+            cache: FxHashMap::default(),
+        }
+    }
+
+    fn key(&self, subset: &[usize]) -> u64 {
+        subset.iter().fold(0, |key, &j| key ^ self.marks[j])
     }
 
     /// Scores the newcomers, as far as time allows, and keeps the best of them and the members.
@@ -47,15 +63,17 @@ impl<'a> Population<'a> {
         let Some(size) = newcomers.first().map(Vec::len) else {
             return Ok(());
         };
-        if self.cache.len() * size > MOST_CACHED_COLUMNS {
+        if self.cache.len() > MOST_CACHED {
             self.cache.clear();
         }
         let mut seen = FxHashSet::with_capacity_and_hasher(newcomers.len(), Default::default());
-        let mut unknown = Vec::new();
-        for subset in newcomers.iter().filter(|&subset| seen.insert(subset)) {
-            match self.cache.get(subset) {
+        let mut unknown = Vec::with_capacity(newcomers.len());
+        for subset in newcomers {
+            let key = self.key(&subset);
+            match self.cache.get(&key) {
                 Some(&fitness) => self.consider(subset, fitness),
-                None => unknown.push(subset.clone()),
+                None if seen.insert(key) => unknown.push(subset),
+                None => {}
             }
         }
         let batch = match self.scorer.cost(size) {
@@ -74,24 +92,27 @@ impl<'a> Population<'a> {
             for (fitness, subset) in
                 self.scorer.fitness(&subsets, context)?.into_iter().zip(subsets)
             {
-                self.consider(&subset, fitness);
-                self.cache.insert(subset, fitness);
+                self.cache.insert(self.key(&subset), fitness);
+                self.consider(subset, fitness);
             }
         }
         Ok(())
     }
 
     /// Equal scores are ordered by their columns, so the order of arrival never matters.
-    fn consider(&mut self, subset: &Subset, fitness: Fitness) {
+    fn consider(&mut self, subset: Subset, fitness: Fitness) {
+        if self.members.get(self.capacity - 1).is_some_and(|last| fitness < last.fitness) {
+            return;
+        }
         let place = self.members.binary_search_by(|member| {
             let by_fitness = fitness.partial_cmp(&member.fitness).unwrap_or(Ordering::Equal);
-            by_fitness.then_with(|| member.subset.cmp(subset))
+            by_fitness.then_with(|| member.subset.cmp(&subset))
         });
         if let Err(place) = place
             && place < self.capacity
-            && self.members.iter().all(|member| member.subset != *subset)
+            && self.members.iter().all(|member| member.subset != subset)
         {
-            self.members.insert(place, Member { subset: subset.clone(), fitness, polished: false });
+            self.members.insert(place, Member { subset, fitness, polished: false });
             self.members.truncate(self.capacity);
         }
     }

@@ -61,15 +61,18 @@ impl Sizing<'_> {
             }
             Ok(())
         };
-        if judge.measure().is_none() {
-            return self.validation.helps(&evolved, deadline);
+        match judge {
+            Judge::Native(_) => self.validation.helps(&native, &Deadline::default()),
+            Judge::Estimator(_) => self.validation.helps(&evolved, deadline),
         }
-        // Plain forward selection is quick, and settles most cases.
-        let quick = |train: &Problem, _: &Deadline, visit: Visit| {
-            self.climb(&Guide::plain(train, space, self.context), None, visit)
+    }
+
+    /// Whether plain forward selection on one fold settles that, as it quickly does in most cases.
+    pub fn clearly_helps(&self) -> Result<bool> {
+        let path = |train: &Problem, _: &Deadline, visit: Visit| {
+            self.climb(&Guide::plain(train, &self.setup.space, self.context), None, visit)
         };
-        Ok(self.validation.is_clear(&quick)?
-            || self.validation.helps(&native, &Deadline::default())?)
+        Ok(self.validation.judge.measure().is_some() && self.validation.is_clear(&path)?)
     }
 
     /// Forward selection, with swaps at each size if they have a deadline.
@@ -119,8 +122,7 @@ impl Sizing<'_> {
                         best.iter().copied().filter(|it| !space.unit(j).contains(it)),
                     )
                 };
-                let smaller =
-                    [last.clone()].into_iter().chain(space.leaders(&best).into_iter().map(without));
+                let smaller = [last.clone()].into_iter().chain(space.leaders(&best).map(without));
                 evolution.population.members.clear();
                 evolution.population.admit(smaller.collect(), deadline, context)?;
                 let better = &evolution.population.best().subset;

@@ -12,7 +12,7 @@ use super::problem::Problem;
 use super::score::{Judge, Split};
 use super::setup::{Setup, Wishes};
 use super::validate::{Validation, Verdict, Visit};
-use super::{Choice, Estimator, Stability};
+use super::{Choice, Diagnostics, Estimator, Stability};
 use crate::models::Measure;
 use crate::recipe::Step;
 use crate::{Context, Error, Recipe, Result, Supervision, Table};
@@ -170,7 +170,9 @@ impl QpSettings {
             let count = self.max_candidates;
             setup.notes.push(format!("Only the {count} most relevant columns were weighed."));
         }
-        let choice = Choice::new(table, &setup, judge, &ranking.first(size), verdict, context)?;
+        let subset = ranking.first(size);
+        let diagnostics = Diagnostics::new(&setup.problem, &subset, context)?;
+        let choice = Choice::new(table, &setup, judge, (&subset, diagnostics), verdict);
         let columns = &setup.problem.columns;
         let spread_out = |values: &[f64]| {
             let mut all = vec![0.0; table.width()];

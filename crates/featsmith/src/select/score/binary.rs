@@ -11,8 +11,6 @@ use crate::{Result, simd};
 const MOST_STEPS: usize = 200;
 /// The Hessian is computed anew when a step leaves more than this share of the promised fall.
 const SLOW: f64 = 0.1;
-/// Rows whose sums stay in registers while the columns pass.
-const BLOCK: usize = 64;
 
 /// The fits of one subset after another, which share their buffers.
 pub(super) struct Binary<'a> {
@@ -116,18 +114,18 @@ impl<'a> Binary<'a> {
     fn evaluate(&mut self, weights: &[f64]) -> f64 {
         let Self { design, coefficients, margins, misses, signs, scratch, .. } = self;
         let losses = &mut scratch[..signs.len()];
-        combine(design, coefficients, margins);
+        margins.fill(0.0);
+        for (column, &coefficient) in design.chunks(signs.len()).zip(&*coefficients) {
+            simd::add_scaled(margins, coefficient, column);
+        }
         simd::vectorized(
             #[inline(always)]
             || {
-                for (miss, (margin, sign)) in misses.iter_mut().zip(margins.iter().zip(&*signs)) {
-                    // The bound avoids subnormal numbers, which are slow.
-                    *miss = simd::exp(-(margin * sign).abs().min(200.0));
-                }
                 let rows = misses.iter_mut().zip(losses.iter_mut());
                 for ((miss, loss), (margin, sign)) in rows.zip(margins.iter().zip(&*signs)) {
-                    let (lead, odds) = (margin * sign, *miss);
-                    *loss = simd::ln(1.0 + odds) - lead.min(0.0);
+                    let lead = margin * sign;
+                    let (odds, least_loss) = odds_and_loss(lead.abs());
+                    *loss = least_loss - lead.min(0.0);
                     *miss = if lead > 0.0 { odds } else { 1.0 } / (1.0 + odds);
                 }
             },
@@ -169,30 +167,39 @@ impl<'a> Binary<'a> {
     }
 }
 
-/// `out = design · coefficients`.
-fn combine(design: &[f64], coefficients: &[f64], out: &mut [f64]) {
-    let rows = out.len();
-    let (blocks, rest) = out.as_chunks_mut::<BLOCK>();
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            for (at, block) in blocks.iter_mut().enumerate() {
-                let mut sums = [0.0; BLOCK];
-                for (j, coefficient) in coefficients.iter().enumerate() {
-                    let column = &design[j * rows + at * BLOCK..][..BLOCK];
-                    for lane in 0..BLOCK {
-                        sums[lane] += coefficient * column[lane];
-                    }
-                }
-                *block = sums;
-            }
-            rest.fill(0.0);
-            for (column, coefficient) in design.chunks(rows).zip(coefficients) {
-                let column = &column[rows - rest.len()..];
-                for (sum, x) in rest.iter_mut().zip(column) {
-                    *sum += coefficient * x;
-                }
-            }
-        },
-    );
+/// `e⁻ˣ` and `ln(1 + e⁻ˣ)` for `x ≥ 0`, to ten digits. The narrow range and the modest precision
+/// take half the work of the general functions.
+#[inline(always)]
+fn odds_and_loss(x: f64) -> (f64, f64) {
+    // e⁻ˣ = (e^(−x/1024))^1024. The bound avoids subnormal numbers, which are slow.
+    let r = x.min(40.0) * (-1.0 / 1024.0);
+    let mut odds = horner(r, [1.0, 1.0, 0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0]);
+    for _ in 0..10 {
+        odds *= odds;
+    }
+    // ln(1 + odds) = 2·atanh(s) with s ≤ 1/3.
+    let s = odds / (2.0 + odds);
+    let series =
+        horner(s * s, [1.0, 3.0, 5.0, 7.0, 9.0, 11.0, 13.0, 15.0, 17.0, 19.0].map(f64::recip));
+    (odds, 2.0 * s * series)
+}
+
+#[inline(always)]
+fn horner<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
+    let mut sum = coefficients[N - 1];
+    for back in 2..N + 1 {
+        sum = sum * x + coefficients[N - back];
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_series_agree_with_the_standard_library() {
+        for x in (0..6000).map(|step| f64::from(step) * 0.01) {
+            let (odds, loss) = super::odds_and_loss(x);
+            assert!((odds - (-x).exp()).abs() < 1e-10 && (loss - (-x).exp().ln_1p()).abs() < 1e-10);
+        }
+    }
 }
