@@ -13,14 +13,14 @@ import abess
 import cvxpy
 import numpy as np
 import pandas as pd
-from selection_data import blocks
-from selection_stress import spectra, stress
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
-from timing import DATA, extra_megabytes, median_seconds, readable, row
 
 from featsmith import GeneticSelector, QPSelector
+from selection_data import blocks
+from selection_stress import spectra, stress
+from timing import DATA, extra_megabytes, median_seconds, readable, row
 
 SEEDS = range(10)
 
@@ -73,8 +73,12 @@ def classes():
         for size, support in ((16, [16]), ("auto", None)):
             ours, run[f"seconds, {size}"] = timed(GeneticSelector(size, random_state=seed), X, y)
             model = LogisticRegression().fit(ours.transform(X), y)
-            run[f"AUC, {size}"] = roc_auc_score(new_y, model.decision_function(ours.transform(new_X)))
-            peer, run[f"abess seconds, {size}"] = timed(abess.LogisticRegression(support_size=support), X, y)
+            run[f"AUC, {size}"] = roc_auc_score(
+                new_y, model.decision_function(ours.transform(new_X))
+            )
+            peer, run[f"abess seconds, {size}"] = timed(
+                abess.LogisticRegression(support_size=support), X, y
+            )
             run[f"abess AUC, {size}"] = roc_auc_score(new_y, new_X @ peer.coef_)
             run[f"lead, {size}"] = run[f"AUC, {size}"] - run[f"abess AUC, {size}"]
         runs.append(run)

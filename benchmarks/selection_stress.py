@@ -3,15 +3,16 @@
 import abess
 import numpy as np
 import pandas as pd
-from selection_data import stress_set
 from sklearn.linear_model import ElasticNetCV, LassoCV, LinearRegression
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import scale
-from timing import DATA
 
 from featsmith import GeneticSelector, QPSelector
+from selection_data import stress_set
+from timing import DATA
 
 RESAMPLES = 8
+FEW = 10
 
 
 def ours(Selector):
@@ -118,7 +119,8 @@ def stress():
             title = f"{kind}, k = {k}" if k else kind
             for name, choose in METHODS.items():
                 columns, figures = judge(choose, X, y)
-                is_right = set(columns) == right if right else (len(columns) == 0) == (kind == kinds[0])
+                sizes = range(1) if kind == kinds[0] else range(1, FEW + 1)
+                is_right = set(columns) == right if right else len(columns) in sizes
                 yield (title, name, "yes" if is_right else "no"), figures
                 title = ""
 

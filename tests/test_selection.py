@@ -18,6 +18,12 @@ from featsmith import GeneticSelector, QPSelector, Recipe
 pytestmark = pytest.mark.filterwarnings("ignore:Nothing helps")
 
 
+@pytest.fixture(autouse=True)
+def _seeded():
+    """`random_state=None` draws from NumPy's global generator."""
+    np.random.seed(0)
+
+
 @pytest.fixture(params=[GeneticSelector, QPSelector])
 def Selector(request):
     return request.param
@@ -114,7 +120,8 @@ def test_frames_with_odd_names_text_and_booleans(Selector, make_frame, tmp_path)
 @pytest.mark.parametrize(("factor", "offset"), [(1e20, 0), (1e-14, 0), (1, 1e9), (1e200, 0)])
 def test_scale_and_offset_change_nothing(Selector, factor, offset):
     X, y = linear()
-    plain, moved = Selector().fit(X, y), Selector().fit(X * factor + offset, y * factor + offset)
+    plain, moved = Selector(random_state=0).fit(X, y), Selector(random_state=0)
+    moved.fit(X * factor + offset, y * factor + offset)
     assert moved.size_scores_ == pytest.approx(plain.size_scores_, abs=1e-5)
     assert moved.selected_.tolist() == [2, 7]
 

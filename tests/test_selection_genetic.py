@@ -21,6 +21,12 @@ from featsmith import GeneticSelector
 pytestmark = pytest.mark.filterwarnings("ignore:Nothing helps")
 
 
+@pytest.fixture(autouse=True)
+def _seeded():
+    """`random_state=None` draws from NumPy's global generator."""
+    np.random.seed(0)
+
+
 def collinear(rows=150, width=8, seed=0, missing=0.0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(rows, width)) + rng.normal(size=(rows, 1))

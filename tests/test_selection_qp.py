@@ -13,6 +13,12 @@ from featsmith import QPSelector
 pytestmark = pytest.mark.filterwarnings("ignore:Nothing helps")
 
 
+@pytest.fixture(autouse=True)
+def _seeded():
+    """`random_state=None` draws from NumPy's global generator."""
+    np.random.seed(0)
+
+
 def factors(rows, width, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(rows, 4)) @ rng.normal(size=(4, width))

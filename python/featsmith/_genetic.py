@@ -15,7 +15,7 @@ class GeneticSelector(SubsetSelector):
     """The subset of columns with the best cross-validated score that a genetic search can find.
 
     >>> X = np.random.default_rng(0).normal(size=(100, 20))
-    >>> GeneticSelector().fit(X, X[:, 3] - X[:, 11]).selected_.tolist()
+    >>> GeneticSelector(random_state=0).fit(X, X[:, 3] - X[:, 11]).selected_.tolist()
     [3, 11]
 
     Parameters
@@ -57,7 +57,7 @@ class GeneticSelector(SubsetSelector):
         A taller table is sampled; by default the limit suits the model.
     n_resamples : int, default=0
         Measure stability by choosing again on this many random three quarters of the rows.
-    random_state : int, RandomState or None, default=0
+    random_state : int, RandomState or Generator, default=None
     n_jobs : int, default=None
         The number of threads, or of processes for an estimator; None is every core.
     verbose : bool, default=False
@@ -110,7 +110,7 @@ class GeneticSelector(SubsetSelector):
         class_weight: Any = None,
         max_rows: int | None = None,
         n_resamples: int = 0,
-        random_state: Any = 0,
+        random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:

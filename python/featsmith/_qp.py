@@ -15,7 +15,7 @@ class QPSelector(SubsetSelector):
     Weights `a` on the simplex that minimise `(1 - alpha) a'Qa - alpha b'a` rank the columns.
 
     >>> X = np.random.default_rng(0).normal(size=(100, 20))
-    >>> QPSelector().fit(X, X[:, 3] - X[:, 11]).selected_.tolist()
+    >>> QPSelector(random_state=0).fit(X, X[:, 3] - X[:, 11]).selected_.tolist()
     [3, 11]
 
     Parameters
@@ -49,7 +49,7 @@ class QPSelector(SubsetSelector):
         A taller table is sampled; by default the limit suits the model.
     n_resamples : int, default=0
         Measure stability by choosing again on this many random three quarters of the rows.
-    random_state : int, RandomState or None, default=0
+    random_state : int, RandomState or Generator, default=None
     n_jobs : int, default=None
         The number of threads, or of processes for an estimator; None is every core.
     verbose : bool, default=False
@@ -99,7 +99,7 @@ class QPSelector(SubsetSelector):
         class_weight: Any = None,
         max_rows: int | None = None,
         n_resamples: int = 0,
-        random_state: Any = 0,
+        random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:

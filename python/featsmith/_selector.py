@@ -57,7 +57,7 @@ class SubsetSelector(SupervisedMixin, RecipeSelector):
         sample_weight: Any,
         groups: Any,
     ) -> dict[str, Any]:
-        """Run the native `fit`, set the attributes that both selectors have, and give its result."""
+        """Run the native `fit`, set the shared attributes, and give its result."""
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"

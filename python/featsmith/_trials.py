@@ -41,7 +41,11 @@ class Trial:
     weights: NDArray[np.float64] | None
 
     def run(
-        self, X: NDArray[Any], folds: list[tuple[Rows, Rows]], classes: Classes | None, predict: bool
+        self,
+        X: NDArray[Any],
+        folds: list[tuple[Rows, Rows]],
+        classes: Classes | None,
+        predict: bool,
     ) -> list[Outcome]:
         """Each fold's score and, if asked for, its predictions. No columns make a constant."""
         outcomes = []

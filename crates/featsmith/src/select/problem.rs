@@ -14,7 +14,7 @@ use crate::{Context, Result, Supervision, Target, memory, random, simd};
 /// The columns and rows that are read together, so that a row-major table stays in the cache.
 const TILE: (usize, usize) = (16, 64);
 /// The columns in one task of a Gram matrix.
-const PANEL: usize = 128;
+const PANEL: usize = 64;
 /// Two columns whose correlation is this near to ±1 are copies.
 const COPY: f64 = 1e-13;
 
@@ -127,6 +127,10 @@ impl Problem {
 
     pub fn holds_infinity(&self) -> bool {
         self.traits.iter().any(|it| it.infinite)
+    }
+
+    pub fn has_gaps(&self, j: usize) -> bool {
+        self.traits[j].gaps.is_some()
     }
 
     pub fn varies(&self, j: usize) -> bool {

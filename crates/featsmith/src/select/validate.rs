@@ -16,10 +16,10 @@ use crate::{Context, Result};
 
 /// The share of the whole gain that a column must earn, unless the user sets another.
 pub(super) const DEFAULT_MIN_GAIN: f64 = 0.002;
-/// The evidence, in standard deviations, that counts as help.
-const SIGNIFICANT: f64 = 3.0;
-/// Evidence so strong that the other folds need not be asked.
-const CLEAR: f64 = 5.0;
+/// With this many standard deviations of evidence to spare, the other folds need not be asked.
+const CLEAR: f64 = 1.0;
+/// A quick look learns from about this many rows.
+const GLANCE: usize = 400;
 
 /// The cross-validated score of one subset size.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -73,7 +73,17 @@ struct Step {
 impl Validation<'_> {
     /// Whether the first fold alone puts it beyond doubt that some subset on the path helps.
     pub fn is_clear(&self, path: Path) -> Result<bool> {
-        Ok(self.walk(&self.splits[0], path, true, &Deadline::default())?.clear)
+        let split = &self.splits[0];
+        let rows = split.train.rows.iter().step_by(split.train.rows.len().div_ceil(GLANCE));
+        let train = self.problem.take(&rows.copied().collect::<Vec<_>>())?;
+        Ok(self.walk_from(&train, split, path, true, &Deadline::default())?.clear)
+    }
+
+    /// The evidence, in standard deviations, that counts as help. A column that follows the target by
+    /// luck in all rows is chosen in every fold and passes for held-out evidence, so the bar rises
+    /// as the luckiest of the columns does.
+    fn significant(&self) -> f64 {
+        (8.0 + 2.0 * crate::simd::ln(self.problem.width() as f64)).sqrt()
     }
 
     /// Whether some subset on the path beats a constant prediction.
@@ -122,15 +132,26 @@ impl Validation<'_> {
         until_clear: bool,
         deadline: &Deadline,
     ) -> Result<Walk> {
+        self.walk_from(&self.problem.take(&split.train.rows)?, split, path, until_clear, deadline)
+    }
+
+    fn walk_from(
+        &self,
+        train: &Problem,
+        split: &Split,
+        path: Path,
+        until_clear: bool,
+        deadline: &Deadline,
+    ) -> Result<Walk> {
         let baseline = self.judge.baseline(self.problem, split)?;
         let mut walk = Walk { baseline, ..Walk::default() };
         let mut best = 0;
-        path(&self.problem.take(&split.train.rows)?, deadline, &mut |subset| {
+        path(train, deadline, &mut |subset| {
             let (score, predicted) =
                 self.judge.hold_out(self.problem, split, subset, self.context)?;
             walk.clear = until_clear
                 && beats(score, baseline)
-                && significance(self.problem, &[(split, &predicted)]) > CLEAR;
+                && significance(self.problem, &[(split, &predicted)]) > self.significant() + CLEAR;
             walk.steps.push(Step { size: subset.len(), score, predicted });
             let (leader, at) = (&walk.steps[best], walk.steps.len() - 1);
             let price = self.min_gain * (leader.score - baseline).max(0.0);
@@ -155,7 +176,7 @@ impl Validation<'_> {
         let folds: Vec<_> =
             self.splits.iter().zip(steps(best).map(|it| &it.predicted[..])).collect();
         let helps = beats(curve.mean(best), curve.baseline)
-            && significance(self.problem, &folds) > SIGNIFICANT;
+            && significance(self.problem, &folds) > self.significant();
         let size = curve.sizes[if helps { enough } else { 0 }];
         Verdict { size, helps, curve: curve.points(self.judge) }
     }

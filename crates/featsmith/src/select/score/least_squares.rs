@@ -115,16 +115,18 @@ impl<'a> LeastSquares<'a> {
 }
 
 fn look_up(stored: &[Moment], subset: &[usize], response: usize, out: &mut Vec<Moment>) {
-    out.clear();
+    let mut places = Vec::with_capacity(row_start(subset.len() + 1));
+    for (at, &i) in subset.iter().chain([&response]).enumerate() {
+        places.extend(subset[..at].iter().map(|j| row_start(i) + j));
+        places.push(row_start(i) + i);
+    }
+    out.resize(places.len(), Moment::default());
+    // One flat loop lets the cache misses overlap.
     simd::vectorized(
         #[inline(always)]
         || {
-            for (at, &i) in subset.iter().chain([&response]).enumerate() {
-                let row = &stored[row_start(i)..][..=i];
-                for &j in &subset[..at] {
-                    out.push(row[j]);
-                }
-                out.push(row[i]);
+            for (out, &place) in out.iter_mut().zip(&places) {
+                *out = stored[place];
             }
         },
     );

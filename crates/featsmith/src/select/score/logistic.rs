@@ -27,7 +27,7 @@ pub(super) fn scores(
         for split in splits {
             context.check()?;
             let predicted = match binary {
-                Some(binary) => binary.predict(split, subset, TOLERANCE)?,
+                Some(binary) => binary.predict(split, subset)?,
                 None => predict(problem, split, subset, &mut model, context)?,
             };
             scores.push(split.score(measure, &predicted));

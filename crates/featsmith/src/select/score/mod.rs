@@ -4,6 +4,7 @@ mod binary;
 mod lanes;
 mod least_squares;
 mod logistic;
+mod series;
 mod split;
 
 use least_squares::LeastSquares;
@@ -162,7 +163,7 @@ impl<'a> Scorer<'a> {
         Some(match (&self.least_squares, self.problem.target().class_count()) {
             (Some(model), _) => model.cost(size),
             (None, Some(classes @ 3..)) => (cells * classes * (20 + size / 4)) as f64 / 4.0,
-            (None, _) => (cells * (40 + size)) as f64 / 24.0,
+            (None, _) => (cells * (60 + size)) as f64 / 32.0,
         })
     }
 }
