@@ -224,7 +224,16 @@ impl Batch<'_> {
             remedies.push(format!("{} to leave the row out", syntax.number("skip_line", line)));
         }
         let remedies = remedies.join(", or ");
+        let is_wordy = |rows: &Rows| {
+            self.source.columns.len() > 2
+                && rows.cells(rows.all()[row]).all(|it| Reading::of(it) == Reading::Word)
+        };
         let cause = match Reading::of(cell) {
+            _ if matches!(&*self.cells, Cells::Text(rows) if is_wordy(rows)) => format!(
+                "is not a number, nor is any cell of the row; pass {} if it holds units or notes, or {} if it is the header",
+                syntax.number("skip_line", line),
+                syntax.number("header_line", line),
+            ),
             Reading::Ambiguous { point, comma } => format!(
                 "could be {point} or {comma}; pass {} for the first or {} for the second",
                 syntax.text("decimal", "."),

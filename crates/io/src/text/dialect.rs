@@ -2,17 +2,20 @@
 
 use std::fmt::Display;
 
-use csv_nose::{Quote, SampleSize, Sniffer};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use featsmith::memory::readable_count;
 
+use crate::cells::number::Reading;
 use crate::input::Stream;
 use crate::{Error, MAX_COLUMNS, ReadOptions, Result, Syntax};
 
+/// Of two that fit equally well, the later is less likely to be part of a cell.
 const DELIMITERS: [(u8, &str); 5] =
-    [(b',', "commas"), (b';', "semicolons"), (b'\t', "tabs"), (b'|', "bars"), (b' ', "spaces")];
-const SNIFFED_BYTES: usize = 32 << 10;
+    [(b' ', "spaces"), (b',', "commas"), (b'|', "bars"), (b';', "semicolons"), (b'\t', "tabs")];
+/// The rows on which delimiters are tried.
+const TRIED_ROWS: usize = 200;
+const TRIED_BYTES: usize = 4 << 20;
 
 /// How the text is written, and how to speak of places in it.
 #[derive(Debug)]
@@ -54,8 +57,18 @@ impl Dialect {
 
 /// The encoding that was named, or that of `lines`.
 pub fn encoding(lines: &[u8], options: &ReadOptions) -> Result<&'static Encoding> {
-    let label =
-        options.encoding.as_deref().unwrap_or_else(|| csv_nose::detect_encoding(lines).name);
+    // A few accents are too little for the detector, which takes "µg" for Japanese. It is asked
+    // only where letters beyond ASCII come in runs, as they never do in Western text.
+    let has_runs = || lines.windows(4).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    let label = match (&options.encoding, Encoding::for_bom(lines), std::str::from_utf8(lines)) {
+        (_, Some((marked, _)), _) => marked.name(),
+        (Some(label), ..) => label,
+        (_, _, Err(fault)) if lines[..fault.valid_up_to()].is_ascii() && !has_runs() => {
+            "windows-1252"
+        }
+        (_, _, Err(_)) if has_runs() => csv_nose::detect_encoding(lines).name,
+        _ => "utf-8",
+    };
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
         let rule = "a name such as utf-8, utf-16le, windows-1252 or shift_jis";
         featsmith::Error::setting("encoding", rule, label).into()
@@ -76,9 +89,45 @@ pub fn delimiter(lines: &[u8], options: &ReadOptions) -> Result<u8> {
         let rule = "one ASCII character other than a quote or a line break";
         return usable.ok_or_else(|| featsmith::Error::setting("delimiter", rule, given).into());
     }
-    let start = &lines[..lines.len().min(SNIFFED_BYTES)];
-    let sample = &start[..memchr::memrchr2(b'\n', b'\r', start).unwrap_or(start.len())];
-    let sniffed =
-        Sniffer::new().sample_size(SampleSize::All).quote(Quote::Some(b'"')).sniff_bytes(sample);
-    Ok(sniffed.map_or(b',', |it| it.dialect.delimiter))
+    // Sniffers that know nothing of decimal commas split "1,5;2,5" at the commas.
+    let start = &lines[..lines.len().min(TRIED_BYTES)];
+    let present =
+        DELIMITERS.iter().map(|it| it.0).filter(|&it| memchr::memchr(it, start).is_some());
+    let fits = present.filter_map(|delimiter| Some((fit(start, delimiter)?, delimiter)));
+    let best = fits.max_by_key(|&(fit, delimiter)| (delimiter != b' ', fit));
+    Ok(if is_one_column(start) { b'\t' } else { best.map_or(b',', |(_, delimiter)| delimiter) })
+}
+
+fn records(lines: &[u8], delimiter: u8) -> impl Iterator<Item = csv::ByteRecord> {
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(lines);
+    reader.into_byte_records().map_while(|record| record.ok()).take(TRIED_ROWS)
+}
+
+fn is_number(cell: &[u8]) -> bool {
+    std::str::from_utf8(cell).is_ok_and(|cell| Reading::of(cell.trim()) != Reading::Word)
+}
+
+/// How many rows the delimiter splits into the usual number of cells, and what percentage of the
+/// last such row is then numbers. `None` if it does not split them.
+fn fit(lines: &[u8], delimiter: u8) -> Option<(usize, usize)> {
+    let mut records: Vec<_> = records(lines, delimiter).collect();
+    if lines.len() == TRIED_BYTES && records.len() > 1 {
+        // The last one may have been cut.
+        records.pop();
+    }
+    let mut widths: Vec<usize> = records[records.len() / 2..].iter().map(|it| it.len()).collect();
+    widths.sort_unstable();
+    let width = *widths.get(widths.len() / 2).filter(|&&width| width > 1)?;
+    let regular: Vec<_> = records.iter().filter(|record| record.len() == width).collect();
+    let numbers = regular.last()?.iter().filter(|cell| is_number(cell)).count();
+    (delimiter != b' ' || regular.len() == records.len())
+        .then_some((regular.len(), 100 * numbers / width))
+}
+
+/// Whether one name stands above numbers such as `1,5`.
+fn is_one_column(lines: &[u8]) -> bool {
+    let is_whole = |delimiter| records(lines, delimiter).next().is_some_and(|it| it.len() == 1);
+    b",;|".iter().copied().all(is_whole)
+        && records(lines, b'\t').skip(1).all(|row| row.len() == 1 && is_number(&row[0]))
 }

@@ -126,7 +126,10 @@ impl TextFile {
         let mut facts = Vec::new();
         if !self.dialect.is_sheet {
             facts.extend(self.gzipped.then(|| "gzipped".into()));
-            facts.push(format!("separated by {}", self.dialect.delimiter_name()));
+            facts.push(match self.shape.positions.len() {
+                1 => "plain text".into(),
+                _ => format!("separated by {}", self.dialect.delimiter_name()),
+            });
             facts.extend((self.encoding != UTF_8).then(|| self.encoding.name().into()));
         }
         match self.shape.header_line {

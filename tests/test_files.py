@@ -1,0 +1,297 @@
+"""Reading the files that people have: the right values, or a message that settles it."""
+
+import csv
+import datetime
+import gzip
+import io
+import random
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from featsmith import read_table
+
+REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
+CLEAN = "city,größe,price\nKöln,1.5,1234.5\nNew York,,22345.75\nKöln,-0.25,7\n"
+VALUES = {
+    "city": ["Köln", "New York", "Köln"],
+    "größe": [1.5, None, -0.25],
+    "price": [1234.5, 22345.75, 7],
+}
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+MANY = 200_000
+"""More rows than the start from which columns are first judged."""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "table"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, backend="pyarrow", **options).to_pydict()
+
+    return read
+
+
+ORDINARY = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": GERMAN,
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"').replace("22345.75", '"22,345.75"'),
+    "thousands points": GERMAN.replace("1234", "1.234").replace("22345", "22.345"),
+    "thousands spaces": GERMAN.replace("1234", "1\u00a0234").replace("22345", "22 345"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16BE": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "Windows-1252": GERMAN.encode("cp1252"),
+    "gzip": gzip.compress(GERMAN.encode("utf-16")),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line break": CLEAN.rstrip(),
+    "title": "Sales, by city\n\n" + CLEAN,
+    "padded title": "Sales;;\nRows;3;\n;;\n" + GERMAN,
+    "comment": "# made by a, b, c, d\n" + CLEAN,
+    "Excel's hint": "sep=;\n" + GERMAN,
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "padding": CLEAN.replace(",", " ,  ").replace("\n", " \n"),
+    "quotes": '"' + CLEAN.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "typographic minus": CLEAN.replace("-", "−"),
+    "index": "".join(f"{i - 1 if i else ''},{row}\n" for i, row in enumerate(CLEAN.splitlines())),
+    **{
+        word: CLEAN.replace(",,", f",{word},") for word in ["NA", "N/A", "?", "null", "NaN", "None"]
+    },
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_an_ordinary_file_reads_as_the_clean_one(read, kind):
+    assert read(ORDINARY[kind]) == VALUES
+
+
+def test_random_tables_in_random_dialects(read):
+    words = ["Köln", "a, b", "it's", "x;y", "#1", '5" disk', "a|b", "£5 note", "two\nlines"]
+    names = ["Hb (g/L)", "net pay", "weight, kg", "a/b", "temp °C", "dose µg", "price €", "x"]
+    for seed in range(300):
+        rng = random.Random(seed)
+        makers = [
+            lambda rng=rng: round(rng.uniform(-5, 90), 2),
+            lambda rng=rng: rng.randint(0, 50),
+            lambda rng=rng: rng.choice(words),
+        ]
+        rows, chosen = rng.choice([1, 2, 5, 40]), rng.sample(names, rng.choice([2, 3, 8]))
+        kinds = [makers[0], *rng.choices(makers, k=len(chosen) - 1)]
+        table = {n: [make() for _ in range(rows)] for n, make in zip(chosen, kinds, strict=True)}
+        delimiter, text = rng.choice(",;\t|"), io.StringIO()
+        mark = "." if delimiter == "," else rng.choice(".,")
+        writer = csv.writer(text, delimiter=delimiter, quoting=rng.choice([0, 0, 1]))
+        writer.writerows([["Results of the trial"], []] * rng.randint(0, 1) + [chosen])
+        for row in zip(*table.values(), strict=True):
+            writer.writerow(str(cell).replace(".", mark) for cell in row)
+        assert read(text.getvalue().encode(rng.choice(["utf-8", "cp1252", "utf-16"]))) == table
+
+
+SETTLED = [
+    ('a,b\n"1,234",1\n', r"line 2, column 'a'.*1234 or 1.234.*decimal=", {"decimal": "."}, [1234]),
+    ("a;b\n1.234;1\n", r"line 2, column 'a'.*1.234 or 1234", {"decimal": ","}, [1234]),
+    ("a,b\n1,1\nx,2\n3,3\n", r"line 3, column 'a'.*missing='x'", {"missing": "x"}, [1, None, 3]),
+    ("a,b\n1,1\nx,2\n3,3\n", r"text='a'", {"text": "a"}, ["1", "x", "3"]),
+    ("a;b\n1,5;1\n2.5;2\n3,5;3\n", r"line 3.*decimal mark", {"skip_line": 3}, [1.5, 3.5]),
+    ("a,b\n1,1\n2\n3,3\n", r"line 3: the row has 1 of 2.*pad_rows", {"pad_rows": True}, [1, 2, 3]),
+    ("a,b\n1,1\n2,2,5\n3,3\n4,4\n", r"line 3: cell 3 \('5'\)", {"skip_line": 3}, [1, 3, 4]),
+    (
+        "a,b,c\nkg,m,s\n1,2,3\n4,5,6\n",
+        r"units.*skip_line=2|skip_line=2.*units",
+        {"skip_line": 2},
+        [1, 4],
+    ),
+    ("k,a\np,1\nq,2\nTotal,3\n", r"line 4.*totals.*skip_line=4", {"skip_line": 4}, [1, 2]),
+    ('a,b\n1,"x\n2,y\n', r"line 2: a quote is opened and never closed", {"skip_line": 9}, None),
+    ("a,b\n1,2\n".encode("utf-16-le"), r"encoding='utf-16le'", {"encoding": "utf-16le"}, [1]),
+    ("a,b\n1,é\n2,".encode() + b"\xe9\n", r"line 3.*not UTF-8", {"encoding": "latin1"}, [1, 2]),
+    ("", "is empty", {}, None),
+]
+
+
+@pytest.mark.parametrize(("content", "message", "options", "values"), SETTLED)
+def test_a_doubt_names_its_place_and_the_option_that_settles_it(
+    read, content, message, options, values
+):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+    if values is not None:
+        assert read(content, **options)["a"] == values
+
+
+def test_other_columns_settle_the_decimal_mark(read):
+    assert read("a;b\n1,234;0,5\n")["a"] == [1.234]
+    assert read("a;b\n1.234;0,5\n")["a"] == [1234]
+    assert read('a,b\n"1,234",0.5\n')["a"] == [1234]
+    assert read("a,b\n1.234,1\n")["a"] == [1.234]
+    assert read("a\n1,5\n2,25\n") == {"a": [1.5, 2.25]}
+
+
+def test_numbers_are_names_only_when_they_are_unlike_the_data(read):
+    assert list(read("850,852,857\n2.5,2.6,2.7\n2.4,2.8,2.9\n")) == ["850", "852", "857"]
+    assert list(read("0,1,2\n1,0,2\n2,1,1\n")) == ["0", "1", "2"]
+    headless = "5.1,3.5,1.4,a\n4.9,3,1.4,a\n6.2,3.4,5.4,b\n5.9,3,5.1,b\n"
+    with pytest.raises(ValueError, match=r"line 1: this looks like data.*no_header=True"):
+        read(headless)
+    assert read(headless, no_header=True)["x0"] == [5.1, 4.9, 6.2, 5.9]
+
+
+def test_repeated_and_absent_names(read):
+    assert list(read("a,a,,a #2\n1,2,3.5,4\n")) == ["a", "a #3", "Unnamed: 2", "a #2"]
+    assert read('"a","b"\n"1",5,6\n"2",7,8\n"3",9,9\n') == {"a": [5, 7, 9], "b": [6, 8, 9]}
+
+
+def test_dates_identifiers_and_text_are_unchanged(read):
+    table = {
+        "code": ["007", "123"],
+        "big": ["1234567890123456789", "1234567890123456788"],
+        "day": ["01/02/2024", "31/01/2024"],
+        "element": ["Na", "None"],
+    }
+    assert read(pd.DataFrame(table).to_csv(index=False)) == table
+    assert read("country,n\nNA,1\nZA,2\n", text="country")["country"] == ["NA", "ZA"]
+
+
+COUNT = list(range(1, 81))
+SCATTERED = random.Random(0).sample(range(100_000, 999_999), 80)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_quantity"),
+    [
+        *[(name, COUNT, True) for name in ["dose", "Age", "day", "x", "atomic number", "time_s"]],
+        *[(name, SCATTERED, True) for name in ["price", "paid", "uv_index", "Reynolds number"]],
+        ("year", list(range(1940, 2020)), True),
+        ("income", sorted(SCATTERED), True),
+        ("month", [f"{i % 12 + 1:02}" for i in COUNT], True),
+        ("mass", [f"{value}000000000000000" for value in SCATTERED], True),
+        ("ID", [value / 8 for value in COUNT], True),
+        *[(name, COUNT, False) for name in ["id", "No.", "row", "index", "instant", "#"]],
+        *[(name, SCATTERED, False) for name in ["PassengerId", "Sample No", "Unnamed: 0"]],
+        ("store_id", [i % 5 for i in COUNT], False),
+    ],
+)
+def test_an_identifier_needs_a_name_that_agrees(read, name, values, is_quantity):
+    text = pd.DataFrame({name: values, "v": 0.5}).to_csv(index=False)
+    assert read(text)[name] == [(float if is_quantity else str)(value) for value in values]
+    assert read(text, numeric=name)[name] == [float(value) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [
+        ("1", "2,5", [1, 2.5]),
+        ("", "word", [None, "word"]),
+        ("100", "007", ["100", "007"]),
+        ("1,234", "2,5", [1.234, 2.5]),
+        ("cafe", "café", ["cafe", "café"]),
+    ],
+)
+def test_a_late_row_counts_as_much_as_an_early_one(read, first, last, expected):
+    text = "a;b\n" + f"{first};1234567890\n" * MANY + f"{last};1\n"
+    assert read(text.encode("cp1252"))["a"][-2:] == expected
+
+
+def test_a_late_fault_has_its_line(read):
+    with pytest.raises(ValueError, match=f"line {2 * MANY + 2}, column 'a': 'oops'"):
+        read("a,b\r\n" + '1.5,"two\r\nlines"\r\n' * MANY + "oops,x\r\n")
+
+
+def test_other_scripts_are_recognised(read):
+    text = "город,цена\nМосква,1\nНовосибирск,2\nЕкатеринбург,3\n"
+    assert read(text.encode("cp1251"))["город"][0] == "Москва"
+
+
+def test_limits(read):
+    with pytest.raises(ValueError, match="limit of 1,000,000 columns"):
+        read("a," * 1_000_001 + "a\n")
+    with pytest.raises(ValueError, match=r"line 2: a cell .*limit of 8 MiB"):
+        read("a,b\n1," + "x" * (9 << 20) + "\n")
+    with pytest.raises(ValueError, match="limit of 64 MiB"):
+        read(gzip.compress(b"x" * (70 << 20), 1))
+
+
+def test_workbook(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    sheet = book.create_sheet("Data")
+    for row in [[], ["Trial"], [], ["day", 850, "code", "ok"]]:
+        sheet.append([None, *row])
+    sheet.append([None, datetime.date(2024, 1, 31), 1.234, "007", True])
+    sheet.append([None, datetime.datetime(2024, 2, 1, 8, 30), 0.1 + 0.7, "008", False])
+    for row in [["a"], [1], ["two\nlines"], [2], ["#DIV/0!"], [3]]:
+        (book["Bad"] if "Bad" in book else book.create_sheet("Bad")).append(row)
+    book.save(path)
+    assert read_table(path, backend="pyarrow").to_pydict() == {
+        "day": ["2024-01-31", "2024-02-01 08:30:00"],
+        "850": [1.234, 0.1 + 0.7],
+        "code": ["007", "008"],
+        "ok": [True, False],
+    }
+    with pytest.raises(ValueError, match="row 5, column 'a': '#DIV/0!'"):
+        read_table(path, sheet="bad", skip_line=3)
+    with pytest.raises(ValueError, match=r"no sheet 'Dta'.*'Data'"):
+        read_table(path, sheet="Dta")
+
+
+def test_parquet(read, tmp_path):
+    table = {
+        "small": pa.array([100, None], pa.int8()),
+        "big": [2**62 + 1, 5],
+        "money": [Decimal("1.25"), None],
+        "label": pa.array(["NA", None]).dictionary_encode(),
+        "when": pa.array([0, None], pa.timestamp("ms", "Europe/Paris")),
+    }
+    pq.write_table(pa.table(table), tmp_path / "t.parquet")
+    content = (tmp_path / "t.parquet").read_bytes()
+    assert read(content) == {
+        "small": [100, None],
+        "big": [str(2**62 + 1), "5"],
+        "money": [1.25, None],
+        "label": ["NA", None],
+        "when": ["1970-01-01T00:00:00Z", None],
+    }
+    with pytest.raises(ValueError, match="as Parquet"):
+        read(content[:-20])
+    assert read("PAR1,PAR2\n1,2\n") == {"PAR1": [1], "PAR2": [2]}
+
+
+@pytest.mark.parametrize("backend", ["pandas", "polars", "pyarrow"])
+def test_every_kind_of_frame(tmp_path, backend):
+    (tmp_path / "t.csv").write_text("n,x,s,b,c\n1,0.5,u,TRUE,true\n5,NA,?,false,\n")
+    frame = read_table(tmp_path / "t.csv", backend=backend)
+    assert type(frame).__module__.startswith(backend)
+    table = pa.table(frame)
+    assert table["n"].type == pa.int64()
+    assert table.to_pylist() == [
+        {"n": 1, "x": 0.5, "s": "u", "b": True, "c": True},
+        {"n": 5, "x": None, "s": None, "b": False, "c": None},
+    ]
+
+
+def test_wrong_arguments(read, tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"absent\.csv"):
+        read_table(tmp_path / "absent.csv")
+    with pytest.raises(ValueError, match="did you mean 'price'"):
+        read(CLEAN, text="prize")
+    with pytest.raises(ValueError, match="decimal"):
+        read(CLEAN, decimal=";")
+
+
+@pytest.mark.skipif(not REFERENCE.is_dir(), reason="the reference files are absent")
+@pytest.mark.parametrize(
+    ("name", "options"), [("Tecator.csv", {"sep": ";", "decimal": ","}), ("Heart.csv", {})]
+)
+def test_reference_files(name, options):
+    expected = pd.read_csv(REFERENCE / name, float_precision="round_trip", **options)
+    np.testing.assert_array_equal(read_table(REFERENCE / name), expected)
