@@ -1,6 +1,8 @@
 """Files beside Polars and DuckDB: `apply`, reading, memory as the rows grow, and start-up.
 
-python benchmarks/files.py [ROWS]     # 5,000,000 rows by default, which takes 10 GB of scratch space
+python benchmarks/files.py [ROWS]
+
+The default of 5,000,000 rows takes 7 GB of scratch space.
 """
 
 import json
@@ -15,9 +17,9 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import polars as pl
-from timing import median_seconds, readable, row
 
 import featsmith
+from timing import median_seconds, readable, row
 
 WIDTH = 20
 NAMES = [f"c{j}" for j in range(WIDTH)]

@@ -293,5 +293,5 @@ def test_wrong_arguments(read, tmp_path):
     ("name", "options"), [("Tecator.csv", {"sep": ";", "decimal": ","}), ("Heart.csv", {})]
 )
 def test_reference_files(name, options):
-    expected = pd.read_csv(REFERENCE / name, float_precision="round_trip", **options)
+    expected = pd.read_csv(REFERENCE / name, **options)
     np.testing.assert_array_equal(read_table(REFERENCE / name), expected)

@@ -13,6 +13,7 @@ mod watch;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::panic::{self, AssertUnwindSafe};
 
 use clap::Parser;
 use commands::{apply, augment, filter, pairs, search, select, show};
@@ -49,7 +50,12 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             return usage.exit_code() as u8;
         }
     };
-    let outcome = match command {
+    // A damaged file can make a library panic, and that is an error like any other.
+    panic::set_hook(Box::new(|fault| {
+        let cause = fault.payload_as_str().unwrap_or("unknown cause");
+        print::note(format!("error: an input is damaged, or featsmith has a fault: {cause}"));
+    }));
+    let execute = || match command {
         Command::Search(args) => search::run(args),
         Command::Pairs(args) => pairs::run(args),
         Command::Filter(args) => filter::run(args),
@@ -57,6 +63,9 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Augment(args) => augment::run(args),
         Command::Apply(args) => apply::run(args),
         Command::Show(args) => show::run(args),
+    };
+    let Ok(outcome) = panic::catch_unwind(AssertUnwindSafe(execute)) else {
+        return 1;
     };
     watch::clear();
     match outcome {

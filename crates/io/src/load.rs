@@ -1,5 +1,6 @@
 //! Turning a file into columns: whole, sampled, or a batch at a time.
 
+use featsmith::supervision::MAX_CLASSES;
 use featsmith::table::Categories;
 use featsmith::{Column, Context, Table};
 
@@ -125,6 +126,11 @@ impl Source {
                 let mut codes = Vec::new();
                 classes.append(labels, 0..part.rows.len(), &mut codes);
                 *labels = Categories { codes: codes.into(), levels: classes.levels() };
+                if labels.levels.len() > MAX_CLASSES {
+                    return Err(Error::Content(format!(
+                        "the target has more than the limit of {MAX_CLASSES} classes"
+                    )));
+                }
             }
             if part.rows.is_empty() {
                 Ok(())

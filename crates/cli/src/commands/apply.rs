@@ -30,11 +30,11 @@ pub struct Args {
 /// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<()> {
     let context = watch::context(args.jobs)?;
-    let destination = Destination::new(&args.output)?;
     let mut claims = Claims::default();
     claims.read(&args.recipe, "the recipe");
     claims.read(&args.data, "the input table");
     claims.write(&args.output, "-o")?;
+    let destination = Destination::new(&args.output)?;
     let recipe = files::load_recipe(&args.recipe)?;
     let mut source = args.reading.open(&args.data)?;
     let written = source.transform(&recipe, &destination, &context)?;

@@ -13,7 +13,7 @@ use crate::source::{Body, Source};
 use crate::{Mark, Result};
 
 /// Text with fewer values than this is never called an identifier for having no repeats.
-const FEW_ROWS: usize = 10;
+const FEW_ROWS: usize = 4;
 
 impl Source {
     /// Decides the columns from every row instead of the first ones, if that is possible and has
@@ -51,6 +51,7 @@ impl Source {
             let is_ambiguous =
                 tally.has_ambiguous_comma || tally.has_ambiguous_point && !self.trusts_points();
             let kind = match &self.body {
+                Body::Text(_) if self.is_surveyed && tally.has_only_soft_words() => Kind::Text,
                 Body::Text(_) => text_kind(tally, mark),
                 Body::Parquet(file) => stored_kind(file.schema().field(j).data_type(), tally),
             };

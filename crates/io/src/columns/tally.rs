@@ -1,7 +1,7 @@
 //! Counting what the cells of a text column look like.
 
 use crate::cells::number::{self, LARGEST_WHOLE, Reading};
-use crate::cells::{boolean, is_listed, is_missing_number};
+use crate::cells::{boolean, is_listed, is_missing, is_missing_number};
 use crate::{Mark, ReadOptions};
 
 /// Different words and numbers are counted up to these.
@@ -25,6 +25,8 @@ pub struct Tally {
     pub has_ambiguous_comma: bool,
     pub has_ambiguous_point: bool,
     pub has_code: bool,
+    /// Some cell, such as `None`, is missing among numbers and a label otherwise.
+    has_soft_word: bool,
     pub first_words: Vec<String>,
     first_numbers: Vec<f64>,
 }
@@ -44,7 +46,9 @@ impl Tally {
             (None, _) => Reading::of(cell),
         };
         let Some(value) = reading.value() else {
-            if !is_missing_number(cell, &[]) {
+            if is_missing_number(cell, &[]) {
+                self.has_soft_word |= !is_missing(cell, &[]);
+            } else {
                 self.words += 1;
                 self.booleans += usize::from(boolean(cell).is_some());
                 self.note_word(cell);
@@ -80,6 +84,7 @@ impl Tally {
         self.has_ambiguous_comma |= later.has_ambiguous_comma;
         self.has_ambiguous_point |= later.has_ambiguous_point;
         self.has_code |= later.has_code;
+        self.has_soft_word |= later.has_soft_word;
         later.first_words.iter().for_each(|word| self.note_word(word));
         later.first_numbers.iter().for_each(|&value| self.note_number(value));
     }
@@ -90,6 +95,10 @@ impl Tally {
         self.numbers >= 9 * self.words
             || self.words <= 2 && self.numbers >= self.words
             || self.first_words.len() <= FEW_WORDS && self.first_numbers.len() > FEW_NUMBERS
+    }
+
+    pub fn has_only_soft_words(&self) -> bool {
+        self.has_soft_word && self.numbers + self.words == 0
     }
 
     /// The decimal mark that most of the telling cells need.

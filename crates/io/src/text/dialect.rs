@@ -1,5 +1,6 @@
 //! A text file's encoding and delimiter.
 
+use std::cmp::Reverse;
 use std::fmt::Display;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -108,9 +109,9 @@ fn is_number(cell: &[u8]) -> bool {
     std::str::from_utf8(cell).is_ok_and(|cell| Reading::of(cell.trim()) != Reading::Word)
 }
 
-/// How many rows the delimiter splits into the usual number of cells, and what percentage of the
-/// last such row is then numbers. `None` if it does not split them.
-fn fit(lines: &[u8], delimiter: u8) -> Option<(usize, usize)> {
+/// How few rows the delimiter splits into an unusual number of cells, and how many numbers it finds
+/// in the last usual row. `None` if it does not split the rows.
+fn fit(lines: &[u8], delimiter: u8) -> Option<(Reverse<usize>, usize)> {
     let mut records: Vec<_> = records(lines, delimiter).collect();
     if lines.len() == TRIED_BYTES && records.len() > 1 {
         // The last one may have been cut.
@@ -121,8 +122,8 @@ fn fit(lines: &[u8], delimiter: u8) -> Option<(usize, usize)> {
     let width = *widths.get(widths.len() / 2).filter(|&&width| width > 1)?;
     let regular: Vec<_> = records.iter().filter(|record| record.len() == width).collect();
     let numbers = regular.last()?.iter().filter(|cell| is_number(cell)).count();
-    (delimiter != b' ' || regular.len() == records.len())
-        .then_some((regular.len(), 100 * numbers / width))
+    let unusual = records.len() - regular.len();
+    (delimiter != b' ' || unusual == 0).then_some((Reverse(unusual), numbers))
 }
 
 /// Whether one name stands above numbers such as `1,5`.

@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use super::{Layout, Origin};
 use crate::batch::{Batch, Texts};
 use crate::cells::{is_missing_number, number};
-use crate::{Error, Result};
+use crate::{Error, Result, Usage};
 
 /// What a spreadsheet takes for the start of a formula.
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
@@ -26,7 +26,11 @@ enum Printer<'b> {
     /// Plain numbers, copied as they stand.
     Verbatim(Texts<'b>),
     /// Numbers of which some need rewriting, and perhaps some words.
-    Mixed(Texts<'b>, &'b [f64]),
+    Mixed {
+        texts: Texts<'b>,
+        values: &'b [f64],
+        markers: Option<&'b [String]>,
+    },
     Text(Texts<'b>),
 }
 
@@ -65,8 +69,8 @@ impl Style {
                 match printer {
                     Printer::Numbers(values) => number::write(values[row], &mut out),
                     Printer::Verbatim(texts) => out.extend_from_slice(texts.get(row).as_bytes()),
-                    Printer::Mixed(texts, values) => {
-                        self.mixed(texts.get(row).trim(), values[row], batch, &mut out)
+                    Printer::Mixed { texts, values, markers } => {
+                        self.mixed(texts.get(row), values[row], *markers, &mut out)
                     }
                     Printer::Text(texts) => self.text(texts.get(row), &mut out),
                 }
@@ -77,12 +81,13 @@ impl Style {
         self.packed(out)
     }
 
-    fn mixed(self, cell: &str, value: f64, batch: &Batch, out: &mut Vec<u8>) {
+    /// With `markers`, they and the usual words for a missing value become empty cells.
+    fn mixed(self, cell: &str, value: f64, markers: Option<&[String]>, out: &mut Vec<u8>) {
         if number::plain(cell.as_bytes()) == Some(value) {
             out.extend_from_slice(cell.as_bytes());
         } else if !value.is_nan() {
             number::write(value, out);
-        } else if !is_missing_number(cell, &batch.source.options.missing) {
+        } else if !markers.is_some_and(|more| is_missing_number(cell.trim(), more)) {
             self.text(cell, out);
         }
     }
@@ -112,14 +117,17 @@ impl Style {
 
 impl<'b> Printer<'b> {
     fn of(batch: &'b Batch, j: usize) -> Result<Self> {
+        let column = &batch.source.columns[j];
         match batch.stored(j).map(|array| array.data_type()) {
             Some(DataType::Float64) => Ok(Self::Numbers(batch.parsed(j)?.values())),
-            None if batch.source.columns[j].kind.is_numeric() => {
+            None if column.kind.is_numeric() && column.usage == Usage::Numbers => {
                 let (parsed, texts) = (batch.parsed(j)?, batch.texts(j)?);
-                Ok(if parsed.is_plain {
-                    Self::Verbatim(texts)
-                } else {
-                    Self::Mixed(texts, parsed.values())
+                // A column of nothing but "NA" may be text.
+                let is_numeric = column.has_values || column.declared.is_some();
+                let markers = is_numeric.then_some(batch.source.options.missing.as_slice());
+                Ok(match parsed.is_plain {
+                    true => Self::Verbatim(texts),
+                    false => Self::Mixed { texts, values: parsed.values(), markers },
                 })
             }
             _ => batch.texts(j).map(Self::Text),
