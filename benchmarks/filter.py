@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
-from timing import HERE, extra_megabytes, median_seconds, readable, row
 
 from featsmith import ArithmeticFeatures, CorrelationFilter
+from timing import HERE, extra_megabytes, median_seconds, readable, row
 
 
 def table(rows, width, kind="groups"):
