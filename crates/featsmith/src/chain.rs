@@ -2,8 +2,10 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::generate::PairsSettings;
+use crate::filter::FilterSettings;
+use crate::generate::{PairsSettings, SearchSettings};
 use crate::recipe::Step;
+use crate::select::{GeneticSettings, QpSettings};
 use crate::{Context, Error, Recipe, Result, Supervision, Table};
 
 /// The recipe that the steps of `recipe` learn from `table`.
@@ -41,11 +43,18 @@ pub fn refit(
 fn fit_step(
     step: &Step,
     table: &Table,
-    _supervision: &Supervision,
+    supervision: &Supervision,
     context: &Context,
 ) -> Result<Option<Recipe>> {
     Ok(Some(match step.kind.as_str() {
         "pairs" => settings::<PairsSettings>(step)?.fit(table, context)?,
+        "search" => settings::<SearchSettings>(step)?.fit(table, supervision, context)?.recipe,
+        "filter" => {
+            let target = Some(&supervision.target).filter(|_| step.saw_target);
+            settings::<FilterSettings>(step)?.fit(table, target, context)?.recipe
+        }
+        "genetic" => settings::<GeneticSettings>(step)?.fit(table, supervision, context)?.recipe,
+        "qp" => settings::<QpSettings>(step)?.fit(table, supervision, context)?.recipe,
         _ => return Ok(None),
     }))
 }

@@ -59,6 +59,13 @@ pub struct FullTree {
 }
 
 impl Evidence {
+    /// The number of folds whose recipe has a formula with this name.
+    pub fn folds_with(&self, name: &str) -> usize {
+        let has =
+            |recipe: &Recipe| recipe.formulas().any(|it| it.name(&recipe.inputs().names) == name);
+        self.folds.iter().filter(|fold| has(&fold.recipe)).count()
+    }
+
     /// The mean over folds of `figure`, without and with the step.
     pub fn means(&self, figure: impl Fn(&Outcome) -> f64) -> (f64, f64) {
         (

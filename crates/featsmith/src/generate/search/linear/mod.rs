@@ -1,0 +1,274 @@
+//! The search for formulas that help ridge or logistic regression: forward selection in which each
+//! round's candidates are evolved, and later formulas can evict earlier ones.
+
+mod block;
+mod fit;
+mod law;
+mod lens;
+
+mod validate;
+
+use rand::RngExt;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use self::fit::Fit;
+use self::lens::{Funnel, Lens};
+use self::validate::{Validation, Verdict};
+use super::evolve::{Budget, Population};
+use super::finish::Choice;
+use super::gene::Gene;
+use super::problem::Problem;
+use super::space::Part;
+use super::variation::Variation;
+use super::{screen, seeds, tune};
+use crate::{Result, random};
+
+pub(super) struct Outcome {
+    pub choices: Vec<Choice>,
+    /// Whether there is one formula, and it explains all that can be explained without any other column.
+    pub is_law: bool,
+}
+
+/// The formulas that help the linear model, `room` at most.
+pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
+    let mut rounds = Rounds::new(problem)?;
+    for round in 0..2 * room {
+        problem.clock.context.report("searching", rounds.accepted.len(), room)?;
+        if rounds.accepted.len() == room
+            || (round > 0 && problem.clock.is_up()?)
+            || !rounds.play(round)?
+        {
+            break;
+        }
+    }
+    let is_law = law::replace_patches(&mut rounds)?;
+    // Prices let in a doubtful formula among real ones. If all are doubtful, all may be noise.
+    let convincing = is_law || rounds.accepted.iter().any(|it| it.convincing);
+    Ok(Outcome {
+        choices: rounds.accepted.iter().filter(|_| convincing).map(|it| it.choice).collect(),
+        is_law,
+    })
+}
+
+/// The χ² that a formula must reach to be worth having. A simple one pays half of what chance can
+/// reach, as that predicts best; depth, which evolution is good at faking, pays in full.
+fn price(fit: &Fit, gene: &Gene) -> f64 {
+    let space = &fit.problem.space;
+    let description = space.description(gene);
+    let depth = (description - space.pair_description()).max(0.0);
+    let (alpha, beta) = if fit.is_gaussian() {
+        (tune!("alpha", 1.0), tune!("beta", 1.0))
+    } else {
+        (tune!("calpha", 0.7), tune!("cbeta", 1.0))
+    };
+    alpha * description + beta * depth + tune!("perdf", 1.0) * fit.freedom()
+}
+
+/// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
+fn brevity(gene: &Gene) -> f64 {
+    1.0 - tune!("brev", 0.01) * gene.tokens().len() as f64
+}
+
+struct Accepted {
+    choice: Choice,
+    part: Part,
+    /// Whether no search of noise would be likely to find its equal.
+    convincing: bool,
+}
+
+impl Accepted {
+    /// Adds a finalist to `fit`.
+    fn add(fit: &mut Fit, verdict: Verdict) -> Result<Self> {
+        let Verdict { gene, cut, values, score, inflation } = verdict;
+        let (before, space) = (fit.deviance, &fit.problem.space);
+        fit.add(&values.into_iter().map(f64::from).collect::<Vec<_>>())?;
+        let chance = 2.0 * space.description(&gene) + tune!("gate", 0.0) + 2.5 * fit.freedom();
+        Ok(Self {
+            choice: Choice { gene, cut, gain: (before - fit.deviance) / fit.null_deviance },
+            part: space.part(gene),
+            convincing: score.gain
+                > chance
+                    * inflation.max(if fit.is_gaussian() { 1.0 } else { tune!("gatemin", 0.5) }),
+        })
+    }
+}
+
+struct Rounds<'a> {
+    fit: Fit<'a>,
+    /// In the order of the design's last columns.
+    accepted: Vec<Accepted>,
+    /// The last round's population.
+    survivors: Vec<Gene>,
+    /// Formulas that have had their turn.
+    barred: FxHashSet<u64>,
+    validation: Validation,
+    draws: Vec<f64>,
+}
+
+impl<'a> Rounds<'a> {
+    fn new(problem: &'a Problem) -> Result<Self> {
+        let (seed, rows) = (problem.settings.seed, problem.rows());
+        let mut stream = random::stream(seed, "coarse rows", 0);
+        Ok(Self {
+            fit: Fit::new(problem, problem.base.clone())?,
+            accepted: Vec::new(),
+            survivors: Vec::new(),
+            barred: FxHashSet::default(),
+            validation: Validation::new(&problem.supervision.folds(seed)?, rows),
+            draws: (0..rows).map(|_| 1.0 - stream.random::<f64>()).collect(),
+        })
+    }
+
+    /// Evicts a formula that has become redundant, or adds one. False if there is nothing to do.
+    fn play(&mut self, round: usize) -> Result<bool> {
+        let problem = self.fit.problem;
+        let coarse_rows = (problem.rows() / 8).max(tune!("coarse", 512.0) as usize);
+        let robust = Funnel::new(&self.fit, coarse_rows, &self.draws, true)?;
+        if let Some(at) = self.redundant(&robust.fine) {
+            return self.evict(at).map(|()| true);
+        }
+        let (mut start, operands) = self.screened(&robust.fine);
+        start.extend(&self.survivors);
+        let variation = Variation { space: &problem.space, operands, oblique: false };
+        let mut population = Population::new(&robust, &variation, start, &self.barred);
+        let budget = Budget {
+            brood: problem.scaled(tune!("brood", 150.0)),
+            patience: problem.scaled(tune!("patience", 1.0)).max(1),
+            generations: problem.scaled(tune!("gens", 8.0)),
+            sweep_above: tune!("sweep", 0.15) / problem.settings.effort,
+            enough: 0.999,
+        };
+        let elders: Vec<Gene> = self.accepted.iter().map(|it| it.choice.gene).collect();
+        let stream = &mut random::stream(problem.settings.seed, "round", round as u64);
+        // Where one formula explains much of what is left, the largest residuals are not outliers.
+        let is_strong = |population: &Population<_>| {
+            self.fit.is_gaussian()
+                && population
+                    .members
+                    .first()
+                    .is_some_and(|it| it.score.share > tune!("plain", 0.25))
+        };
+        if !is_strong(&population) {
+            population.evolve(budget, &elders, stream, problem.clock)?;
+        }
+        let plain = is_strong(&population)
+            .then(|| Funnel::new(&self.fit, coarse_rows, &self.draws, false))
+            .transpose()?;
+        if let Some(plain) = &plain {
+            population = Population::new(plain, &variation, population.genes(), &self.barred);
+            population.evolve(budget, &elders, stream, problem.clock)?;
+        }
+        let funnel = plain.as_ref().unwrap_or(&robust);
+
+        let mut finalists: Vec<_> = population
+            .finalists()
+            .filter(|it| !self.barred.contains(&it.gene.key()))
+            .take(tune!("finalists", 6.0) as usize)
+            .collect();
+        finalists.dedup_by_key(|it| it.gene.key());
+        let verdicts: Vec<_> = finalists
+            .par_iter()
+            .filter_map(|it| self.validation.verdict(&funnel.fine, &it.gene))
+            .collect();
+        let winner =
+            verdicts.into_iter().min_by(|a, b| b.score.fitness.total_cmp(&a.score.fitness));
+        self.survivors = population.genes();
+        let Some(winner) = winner.filter(|it| {
+            it.score.fitness > 0.0 && self.matters(it.score.share * self.fit.deviance)
+        }) else {
+            return Ok(false);
+        };
+        if tune!("trace", 0.0) > 0.0 {
+            eprintln!(
+                "{round} {} {:?} k={:.1} cut={:?}",
+                winner
+                    .gene
+                    .to_formula()
+                    .name(&(0..999).map(|j| format!("x{j}")).collect::<Vec<_>>()),
+                winner.score,
+                winner.inflation,
+                winner.cut
+            );
+        }
+        self.barred.insert(winner.gene.key());
+        self.accepted.push(Accepted::add(&mut self.fit, winner)?);
+        Ok(true)
+    }
+
+    /// Whether a fall in deviance is large enough to be worth a reader's attention.
+    fn matters(&self, drop: f64) -> bool {
+        drop > (tune!("least", 0.0005) * self.fit.null_deviance)
+            .min(tune!("least2", 0.03) * self.fit.deviance)
+            && self.fit.deviance > 1e-5 * self.fit.null_deviance
+    }
+
+    /// The earlier formula that the others make least necessary, if it no longer pays its price.
+    fn redundant(&self, lens: &Lens) -> Option<usize> {
+        let first = self.fit.problem.base.width();
+        let surplus = |at: usize| {
+            let drop = lens.total(lens.blocks.iter().map(|block| block.importance[first + at]));
+            let kept = if self.matters(2.0 * drop) { drop / lens.dispersion() } else { 0.0 };
+            (kept - tune!("evict", 0.7) * price(&self.fit, &self.accepted[at].choice.gene), at)
+        };
+        let weakest = (0..self.accepted.len().saturating_sub(1))
+            .map(surplus)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        weakest.filter(|&(surplus, _)| surplus < 0.0).map(|(_, at)| at)
+    }
+
+    /// Removes a formula. What it had added passes to the newest one, which made it redundant.
+    fn evict(&mut self, at: usize) -> Result<()> {
+        let (gone, before) = (self.accepted.remove(at), self.fit.deviance);
+        self.fit.remove(self.fit.problem.base.width() + at)?;
+        if let Some(heir) = self.accepted.last_mut() {
+            heir.choice.gain +=
+                gone.choice.gain - (self.fit.deviance - before) / self.fit.null_deviance;
+            heir.convincing |= gone.convincing;
+        }
+        Ok(())
+    }
+
+    /// Simple formulas of the most promising columns and pairs, and the operands to evolve with.
+    fn screened(&self, lens: &Lens) -> (Vec<Gene>, Vec<usize>) {
+        let problem = self.fit.problem;
+        let parts: Vec<&Part> =
+            problem.space.leaves.iter().chain(self.accepted.iter().map(|it| &it.part)).collect();
+        let columns: Vec<usize> = problem
+            .operand_columns
+            .iter()
+            .copied()
+            .chain(problem.base.width()..self.fit.design.width())
+            .collect();
+        let values: Vec<&[f64]> = columns.iter().map(|&j| self.fit.design.column(j)).collect();
+        let scores = screen::pair_scores(
+            &values,
+            &lens.blocks.iter().map(|it| it.signal()).collect::<Vec<_>>(),
+        );
+        let at_least = |count: f64| problem.scaled(count).max(count as usize);
+        let short = |&(i, j): &(usize, usize)| {
+            parts[i].gene.tokens().len() + parts[j].gene.tokens().len()
+                <= tune!("pairlen", 10.0) as usize
+        };
+        let pairs = screen::pairs(parts.len()).filter(short).map(|(i, j)| (scores[(j, i)], (i, j)));
+        let pairs = screen::best(pairs, at_least(tune!("pairs", 40.0)));
+        let importance = |j: usize| {
+            (lens.total(lens.blocks.iter().map(|it| it.importance[columns[j]])) / lens.dispersion())
+                .sqrt() as f32
+        };
+        let singles = screen::best(
+            (0..parts.len()).map(|j| (scores[(j, j)] + importance(j), j)),
+            at_least(tune!("singles", 16.0)),
+        );
+
+        let mut genes = Vec::new();
+        singles.iter().for_each(|&j| seeds::of_one(parts[j], &mut genes));
+        pairs.iter().for_each(|&(a, b)| seeds::of_two(parts[a], parts[b], &mut genes));
+        let promising = singles.into_iter().chain(pairs.into_iter().flat_map(<[_; 2]>::from));
+        let mut operands: Vec<usize> = promising.flat_map(|j| parts[j].gene.leaves()).collect();
+        if problem.space.leaves.len() <= 32 {
+            operands.extend(0..problem.space.leaves.len());
+        }
+        (genes, operands)
+    }
+}
