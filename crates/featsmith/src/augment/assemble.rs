@@ -36,20 +36,22 @@ pub(super) fn write<T: Real>(
     let places = held_out.partition.places();
     // Blocks fit the cache where they can, but each reads the whole basis, so not too many.
     let block_rows = ((1 << 15) / data.columns()).max(out.len().div_ceil(4).min(64)).min(256);
-    out.par_chunks_mut(block_rows).zip(places.par_chunks(block_rows)).try_for_each(|(out, places)| {
-        context.check()?;
-        let mut scores = Rows::with_capacity(places.len(), components);
-        places.iter().for_each(|&place| scores.push(held_out.scores.row(place)));
-        let mut rows = match components == data.columns() {
-            true => Rows::zeros(places.len(), width),
-            false => residual_part(model, held_out, places, &stream_of_row),
-        };
-        add_product(rows.view_mut(), 1.0, scores.view(), model.loadings.view());
-        if let Some(basis) = basis {
-            rows = lift(&rows, basis);
-        }
-        rows.iter_mut().zip(out).try_for_each(|(row, out)| restore(data, row, slots, out))
-    })
+    out.par_chunks_mut(block_rows).zip(places.par_chunks(block_rows)).try_for_each(
+        |(out, places)| {
+            context.check()?;
+            let mut scores = Rows::with_capacity(places.len(), components);
+            places.iter().for_each(|&place| scores.push(held_out.scores.row(place)));
+            let mut rows = match components == data.columns() {
+                true => Rows::zeros(places.len(), width),
+                false => residual_part(model, held_out, places, &stream_of_row),
+            };
+            add_product(rows.view_mut(), 1.0, scores.view(), model.loadings.view());
+            if let Some(basis) = basis {
+                rows = lift(&rows, basis);
+            }
+            rows.iter_mut().zip(out).try_for_each(|(row, out)| restore(data, row, slots, out))
+        },
+    )
 }
 
 fn residual_part(
@@ -83,7 +85,12 @@ fn project(rows: &mut [f64], model: &Model) {
     }
 }
 
-fn restore<T: Real>(data: &Prepared, row: &mut [f64], slots: &[usize], out: &mut [T]) -> Result<()> {
+fn restore<T: Real>(
+    data: &Prepared,
+    row: &mut [f64],
+    slots: &[usize],
+    out: &mut [T],
+) -> Result<()> {
     let mut fits = true;
     for ((cell, shift), divisor) in row.iter_mut().zip(&data.x.shifts).zip(&data.x.divisors) {
         *cell = *cell * divisor + shift;

@@ -62,7 +62,9 @@ impl AugmentSettings {
         }
         let rows = table.rows();
         if rows < 3 {
-            return Err(Error::Data(format!("a PV-set needs 3 rows or more, got {rows} sample(s)")));
+            return Err(Error::Data(format!(
+                "a PV-set needs 3 rows or more, got {rows} sample(s)"
+            )));
         }
         // Two more cells a row allow for its target and its origin.
         let bytes = (8 * rows * (table.width() + 2)) as f64;
@@ -81,7 +83,12 @@ impl Augmenter<'_> {
             let chosen = slots.filter(|(_, (j, _))| perturbed.binary_search(j).is_ok());
             let columns = chosen.map(|(slot, (_, numbers))| (slot, numbers)).collect();
             let seed = self.settings.seed ^ part.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            Generator::new(columns, design, AugmentSettings { seed, ..self.settings.clone() }, context)
+            Generator::new(
+                columns,
+                design,
+                AugmentSettings { seed, ..self.settings.clone() },
+                context,
+            )
         };
         let all: Vec<usize> = (0..self.table.rows()).collect();
         match (self.settings.method, &design.response) {
@@ -90,7 +97,8 @@ impl Augmenter<'_> {
                 let mut members = vec![Vec::new(); labels.len()];
                 all.into_iter().for_each(|row| members[codes[row] as usize].push(row));
                 for (class, (rows, label)) in (0..).zip(members.into_iter().zip(labels)) {
-                    match generator(&self.table.take(&rows), design.without_response(&rows), class) {
+                    match generator(&self.table.take(&rows), design.without_response(&rows), class)
+                    {
                         Ok(generator) => self.parts.push((rows, generator)),
                         Err(_) if rows.is_empty() => {}
                         Err(Error::Data(cause)) => self.summary.notes.push(format!(

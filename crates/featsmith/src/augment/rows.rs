@@ -69,7 +69,8 @@ impl Rows {
     ) -> Vec<f64> {
         let mut sums = vec![0.0; range.len()];
         for row in self.iter() {
-            for ((sum, &cell), &parameter) in sums.iter_mut().zip(&row[range.clone()]).zip(parameters)
+            for ((sum, &cell), &parameter) in
+                sums.iter_mut().zip(&row[range.clone()]).zip(parameters)
             {
                 *sum += term(cell, parameter);
             }

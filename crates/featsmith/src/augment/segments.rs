@@ -38,7 +38,9 @@ impl Partition {
         let segment_of = match &design.segments {
             Segments::LeaveOneOut => unit_of,
             Segments::Venetian(count) => deal((0..units).collect(), true, *count),
-            Segments::Random(count) => deal(random::permutation(units, stream), has_classes, *count),
+            Segments::Random(count) => {
+                deal(random::permutation(units, stream), has_classes, *count)
+            }
             Segments::Given(labels) => ranks(labels),
         };
         Self::from_numbers(segment_of, is_fixed)

@@ -25,9 +25,9 @@ impl Method {
     pub(super) fn resolve(self, response: &Response) -> Result<Self> {
         match (self, response) {
             (Self::Auto | Self::Pca, Response::None) => Ok(Self::Pca),
-            (_, Response::None) => {
-                Err(Error::Data(format!("{self} needs a target; give one, or use the method 'pca'")))
-            }
+            (_, Response::None) => Err(Error::Data(format!(
+                "{self} needs a target; give one, or use the method 'pca'"
+            ))),
             (Self::Auto, _) => Ok(Self::Pls),
             _ => Ok(self),
         }

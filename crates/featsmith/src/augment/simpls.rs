@@ -25,7 +25,7 @@ pub(super) fn fit(
         lengths: Vec::with_capacity(most),
     };
     let (mut scores, mut loadings) = (vec![0.0; x.nrows()], vec![0.0; width]);
-    while model.components() < most {
+    while model.components() < most && length(&covariances.cells) > 0.0 {
         let mut weights = match y.ncols() {
             1 => covariances.cells.clone(),
             _ => principal_axes(covariances.view(), 1)?.1.cells,
@@ -68,7 +68,9 @@ fn deflate(vector: &mut [f64], basis: &Rows) {
         apply(&mut shares, basis.view(), vector);
         add_product(column_mut(vector), -1.0, basis.view().transpose(), column(&shares));
         if length(&shares) < 4.0 * length(vector) {
-            break;
+            return;
         }
     }
+    // Both passes cancelled nearly all, so what is left is rounding that lies in the span.
+    vector.fill(0.0);
 }
