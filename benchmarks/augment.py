@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import numpy.matlib  # prcv uses it without importing it
 import pandas as pd
 import polars as pl
 from prcv.methods import pcvpca, pcvpcr, pcvpls
+from threadpoolctl import threadpool_limits
 from timing import DATA, extra_megabytes, median_seconds, readable, row
 
 from featsmith import ProcrustesAugmenter, pcv
@@ -28,6 +28,13 @@ def collinear(rows, columns):
     return X, X @ rng.normal(size=columns) + rng.normal(size=rows)
 
 
+def peer_seconds(job):
+    """prcv at its best: on small matrices, the BLAS threads of NumPy and SciPy can hinder it."""
+    threaded = median_seconds(job)
+    with threadpool_limits(1):
+        return min(threaded, median_seconds(job))
+
+
 def one_set(name, X, y, method, components, cv=10, **options):
     theirs = {"cv": {"type": "loo"} if cv == "loo" else RANDOM, "ncomp": components}
     theirs |= {"scale": options.get("scale", False), "cvscope": options.get("scope", "global")}
@@ -39,21 +46,21 @@ def one_set(name, X, y, method, components, cv=10, **options):
     details = [name, method.upper(), f"{components} components"]
     details += ["leave-one-out" if cv == "loo" else f"{cv} segments"]
     details += [f"{key}={value!r}" for key, value in options.items()]
-    row(", ".join(details), ours, "prcv", median_seconds(lambda: peer(*data, **theirs)))
+    row(", ".join(details), ours, "prcv", peer_seconds(lambda: peer(*data, **theirs)))
 
 
 def ten_sets():
     X, y = (part[:170] for part in table("tecator"))
-    peer = median_seconds(
+    peer = peer_seconds(
         lambda: np.vstack([X, *(pcvpls(X, y[:, None], 10, True, True, RANDOM)[0] for _ in range(10))])
     )
     frame = pd.DataFrame(X).add_prefix("w")
     for kind, data, options in [
-        ("array", X, {"n_components": 10}),
-        ("array, the paper's draw", X, {"n_components": 10, "residual": "paper"}),
-        ("pandas", frame, {"n_components": 10}),
-        ("Polars", pl.from_pandas(frame), {"n_components": 10}),
-        ("array, components chosen", X, {}),
+        ("array", X, {"cv": 10, "n_components": 10}),
+        ("array, the paper's draw", X, {"cv": 10, "n_components": 10, "residual": "paper"}),
+        ("pandas", frame, {"cv": 10, "n_components": 10}),
+        ("Polars", pl.from_pandas(frame), {"cv": 10, "n_components": 10}),
+        ("array, defaults", X, {}),
     ]:
         augmenter = ProcrustesAugmenter(**options)
         ours = median_seconds(lambda: augmenter.fit_resample(data, y))  # noqa: B023

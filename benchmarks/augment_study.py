@@ -1,7 +1,7 @@
 """What really helps a small network on a small collinear table, at equal gradient steps?
 
 Compares Procrustes variants with repeated rows, Gaussian noise and mixup. Tecator is left out on
-purpose: the defaults are chosen here and then tried there. Needs PyTorch; takes about ten minutes
+purpose: the defaults are chosen here and then tried there. Needs PyTorch; takes about six minutes
 on one core.
 
     python benchmarks/augment_study.py [TABLE ...]
@@ -82,7 +82,7 @@ def procrustes(**options):
 
 
 def arms():
-    found = {"repeated rows": noise(0), "mixup": mixup, "default": procrustes()}
+    found = {"repeated rows": noise(0), "mixup": mixup}
     found |= {f"noise {spread}": noise(spread) for spread in (0.01, 0.1, 0.3)}
     grid = itertools.product(["own", "mix", "paper"], ["auto", 2, 5, 10, 20], [2, 4, 10])
     for residual, components, cv in grid:

@@ -60,7 +60,7 @@ def test_origin_and_json(command, tmp_path, table):
     assert_array_equal(written["pv_set"], np.repeat(np.arange(11), 30))
     assert (summary["method"], summary["task"]) == ("pls", "regression")
     assert summary["carried"] == ["dummy", "kind"]
-    assert np.shape(summary["d"]) == (10, summary["components"])
+    assert np.shape(summary["d"]) == (4, summary["components"])
     again = command("augment", "out.csv", "-t", "y", "-o", "more.csv", "--origin", status=1)
     assert "pv_source" in again.stderr
 

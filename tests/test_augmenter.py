@@ -58,7 +58,7 @@ def test_equal_sets_are_pointed_out():
 
 def test_eight_spectra_get_eight_segments():
     with pytest.warns(UserWarning, match="8 segments are used instead of 10"):
-        X_more, _ = ProcrustesAugmenter(random_state=0).fit_resample(*spectra(8, 50))
+        X_more, _ = ProcrustesAugmenter(cv=10, random_state=0).fit_resample(*spectra(8, 50))
     assert (X_more[8:16] != X_more[16:24]).any()
 
 

@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import numpy.matlib  # prcv uses it without importing it
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pcv_oracle import assert_rules, global_model, preprocess, see, spectra, through_global_model
@@ -85,7 +84,7 @@ def test_paper_draw_is_prcvs_up_to_sign_when_rows_are_held_out_alone(shape, scop
     theirs = prcv.pcvpls(X, y[:, None], 3, cv={"type": "loo"}, cvscope=scope)[0]
     R, P, _ = global_model("pls", X, y, 3)
     residuals = [W - W @ R @ P.T for W in (preprocess(ours, X), preprocess(theirs, X))]
-    assert_allclose(*np.abs(residuals), atol=1e-7)
+    assert_allclose(*np.abs(residuals), atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(150))

@@ -54,7 +54,7 @@ class ProcrustesAugmenter(TableEstimator):
         method: str = "auto",
         n_components: int | str = "auto",
         n_sets: int = 10,
-        cv: Any = 10,
+        cv: Any = 4,
         *,
         center: bool = True,
         scale: bool = True,

@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     components: Option<usize>,
     /// The segments: a number of random ones, loo, or venetian:N
-    #[arg(long, value_name = "SEGMENTS", default_value = "10", value_parser = segments)]
+    #[arg(long, value_name = "SEGMENTS", default_value = "4", value_parser = segments)]
     cv: Segments,
     /// Take each row's segment from this column
     #[arg(long, value_name = "COL", conflicts_with = "cv")]

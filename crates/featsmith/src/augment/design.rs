@@ -104,7 +104,7 @@ pub enum Segments {
 
 impl Default for Segments {
     fn default() -> Self {
-        Self::Random(10)
+        Self::Random(4)
     }
 }
 

@@ -15,7 +15,7 @@
 //! let augmenter = AugmentSettings::default().fit(&table, &design, &context)?;
 //! let (augmented, summary) = augmenter.resample(&context)?;
 //! assert_eq!(augmented.rows(), 30 * 11);
-//! assert_eq!(summary.d.len(), 10);
+//! assert_eq!(summary.d.len(), 4);
 //! # Ok::<(), featsmith::Error>(())
 //! ```
 
@@ -35,6 +35,7 @@ mod segments;
 mod settings;
 mod simpls;
 mod summary;
+mod sweep;
 #[cfg(test)]
 mod tests;
 

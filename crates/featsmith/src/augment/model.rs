@@ -24,10 +24,10 @@ impl Model {
     /// Fits up to `most` components to `rows`, which are laid out like those of `data`, and stops
     /// at their numerical rank.
     pub fn fit(method: Method, data: &Prepared, rows: &Rows, most: usize) -> Result<Self> {
-        let (x, y) = data.split(rows);
         if method == Method::Pls {
-            return simpls::fit(x, y, most, data.x.noise, data.y.noise);
+            return simpls::fit(data, rows, most);
         }
+        let (x, y) = data.split(rows);
         let (mut lengths, mut axes) = principal_axes(x, most)?;
         lengths.retain(|&length| length > data.x.noise);
         axes.cells.truncate(lengths.len() * axes.width);

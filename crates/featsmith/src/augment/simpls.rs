@@ -1,22 +1,19 @@
 //! Partial least squares by SIMPLS (de Jong, 1993).
 
 use super::model::{Model, principal_axes};
+use super::prepare::Prepared;
 use super::rows::{Rows, add_product, apply, column, column_mut, length, product, rescale};
-use crate::Result;
-use crate::linalg::MatRef;
+use super::sweep::scores_and_loadings;
+use crate::{Result, simd};
 
 /// Fits up to `most` components. Stops when what is left of X, or what a component explains of Y,
 /// is no more than their noise.
-pub(super) fn fit(
-    x: MatRef<f64>,
-    y: MatRef<f64>,
-    most: usize,
-    x_noise: f64,
-    y_noise: f64,
-) -> Result<Model> {
+pub(super) fn fit(data: &Prepared, rows: &Rows, most: usize) -> Result<Model> {
+    let (x, y) = data.split(rows);
     let width = x.ncols();
     let mut covariances = Rows::zeros(y.ncols(), width);
-    product(covariances.view_mut(), y.transpose(), x);
+    let responses = Rows::from_matrix(y.transpose());
+    product(covariances.view_mut(), responses.view(), x);
     let mut basis = Rows::with_capacity(most, width);
     let mut model = Model {
         weights: Rows::with_capacity(most, width),
@@ -30,19 +27,18 @@ pub(super) fn fit(
             1 => covariances.cells.clone(),
             _ => principal_axes(covariances.view(), 1)?.1.cells,
         };
-        apply(&mut scores, x, &weights);
+        scores_and_loadings(rows, data.x_range(), &weights, &mut scores, &mut loadings);
         let score_length = length(&scores);
-        if score_length <= x_noise * length(&weights) {
+        if score_length <= data.x.noise * length(&weights) {
             break;
         }
-        rescale(&mut weights, score_length.recip());
-        rescale(&mut scores, score_length.recip());
-        let mut coefficients = vec![0.0; y.ncols()];
-        apply(&mut coefficients, y.transpose(), &scores);
-        if length(&coefficients) <= y_noise {
+        for vector in [&mut weights, &mut scores, &mut loadings] {
+            rescale(vector, score_length.recip());
+        }
+        let coefficients: Vec<f64> = responses.iter().map(|y| simd::dot(y, &scores)).collect();
+        if length(&coefficients) <= data.y.noise {
             break;
         }
-        apply(&mut loadings, x.transpose(), &scores);
         model.weights.push(&weights);
         model.loadings.push(&loadings);
         model.coefficients.push(coefficients);
