@@ -52,7 +52,9 @@ def one_set(name, X, y, method, components, cv=10, **options):
 def ten_sets():
     X, y = (part[:170] for part in table("tecator"))
     peer = peer_seconds(
-        lambda: np.vstack([X, *(pcvpls(X, y[:, None], 10, True, True, RANDOM)[0] for _ in range(10))])
+        lambda: np.vstack(
+            [X, *(pcvpls(X, y[:, None], 10, True, True, RANDOM)[0] for _ in range(10))]
+        )
     )
     frame = pd.DataFrame(X).add_prefix("w")
     for kind, data, options in [

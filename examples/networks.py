@@ -49,7 +49,9 @@ class Networks:
         while steps > 0:
             orders = [torch.randperm(X.shape[1], generator=it) for it in self.generators]
             order = torch.stack(orders)[:, : steps * batch].to(DEVICE)
-            batches = zip(X[each, order].split(batch, 1), y[each, order].split(batch, 1), strict=True)
+            batches = zip(
+                X[each, order].split(batch, 1), y[each, order].split(batch, 1), strict=True
+            )
             for rows, targets in batches:
                 self._find_gradients(rows, targets, classify)
                 optimizer.step()

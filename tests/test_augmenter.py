@@ -95,7 +95,9 @@ def test_frames_keep_names_types_and_carried_columns(make_frame):
         assert after[name].to_list() == before[name].to_list() * 3
     assert after["site"].fill_null("?").to_list() == ["north", "south", "?"] * 30
     numbers = ["a / b", "count", "größe"]
-    expected = ProcrustesAugmenter(n_sets=2, random_state=0).fit_resample(before[numbers].to_numpy(), y)
+    expected = ProcrustesAugmenter(n_sets=2, random_state=0).fit_resample(
+        before[numbers].to_numpy(), y
+    )
     assert_array_equal(after[numbers].to_numpy(), expected[0])
     assert list(augmenter.feature_names_in_[augmenter.perturbed_]) == numbers
 

@@ -51,13 +51,18 @@ def test_a_constant_column_stays_constant(residual, options):
 
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize(("unit", "offset"), [(1e-14, 0), (1e20, 0), (1e-200, 0), (1e200, 0), (1, 1e9)])
-def test_units_do_not_matter(unit, offset, method, scale):
-    X, y = spectra()
+@pytest.mark.parametrize(
+    ("unit", "offset"), [(1e-14, 0), (1e20, 0), (1e-200, 0), (1e200, 0), (1, 1e9)]
+)
+@pytest.mark.parametrize("shape", [(40, 12), (20, 800)])
+def test_units_do_not_matter(shape, unit, offset, method, scale):
+    X, y = spectra(*shape)
     options = {"method": method, "n_components": 4, "scale": scale, "residual": "paper"}
     options |= {"random_state": 0, "task": "regression"}
     moved = pcv(X * unit + offset, y * unit + offset, **options)
-    assert_allclose((moved.X - offset) / unit, pcv(X, y, **options).X, atol=1e-4 if offset else 1e-9)
+    assert_allclose(
+        (moved.X - offset) / unit, pcv(X, y, **options).X, atol=1e-4 if offset else 1e-9
+    )
 
 
 @pytest.mark.parametrize("shape", [(30, 10), (12, 40), (900, 8)])

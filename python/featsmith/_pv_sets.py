@@ -95,7 +95,9 @@ def take_rows(data: Any, rows: NDArray[np.intp]) -> Any:
 
 
 def _is_count(value: object, least: int) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool) and int(value) >= least
+    return (
+        isinstance(value, int | np.integer) and not isinstance(value, bool) and int(value) >= least
+    )
 
 
 def _as_table(frame: Frame, rows: NDArray[Any], numeric: list[int], perturbed: list[int]) -> Any:

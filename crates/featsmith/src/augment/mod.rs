@@ -21,11 +21,13 @@
 
 mod assemble;
 mod augmenter;
+mod basis;
 mod choose;
 mod columns;
 mod design;
 mod generator;
 mod held_out;
+mod leading;
 mod model;
 mod prepare;
 mod remainder;

@@ -1,5 +1,6 @@
 //! A fitted PCA, PCR or PLS model.
 
+use super::leading::Tridiagonal;
 use super::prepare::Prepared;
 use super::rows::{Rows, product, rescale};
 use super::{Method, simpls};
@@ -8,6 +9,8 @@ use crate::{Error, Result, simd};
 
 /// A Gram matrix loses as many digits as the eigenvalues wanted from it span; past this, use SVD.
 const GRAM_SPAN: f64 = 1e7;
+/// Up to this size a Gram matrix fits the cache, and finding only its leading pairs is faster.
+const SMALL_GRAM: usize = 400;
 
 /// Scores are `X · weightsᵀ`. Each matrix holds one row per component.
 #[derive(Clone)]
@@ -107,23 +110,31 @@ pub(super) fn principal_axes(x: MatRef<f64>, most: usize) -> Result<(Vec<f64>, R
             (svd.values[..most].to_vec(), Rows::from_matrix(svd.v.subcols(0, most).transpose()))
         }
     };
-    if !is_wide {
-        return Ok((values, vectors));
+    let mut images = vectors;
+    if is_wide {
+        let left = std::mem::replace(&mut images, Rows::zeros(most, x.ncols()));
+        product(images.view_mut(), left.view(), x);
     }
-    // These are left vectors. Mapping them through X lets rounding leak the large axes into the
-    // small ones, and orthogonalising in order takes that out again.
+    // Rounding leaks the large axes into the small ones; orthogonalising in order takes it out.
     let mut axes = Rows::with_capacity(most, x.ncols());
-    let mut images = Rows::zeros(most, x.ncols());
-    product(images.view_mut(), vectors.view(), x);
     images.iter_mut().for_each(|image| simpls::extend_basis(&mut axes, image));
     Ok((values, axes))
 }
 
+/// `None` where a Gram matrix would be inaccurate.
 fn leading_by_gram(x: MatRef<f64>, most: usize) -> Option<(Vec<f64>, Rows)> {
-    let (values, vectors) = linalg::eigen(linalg::gram(x).as_ref())?;
-    let leading: Vec<f64> = values.into_iter().rev().take(most).collect();
-    (leading[most - 1] * GRAM_SPAN > leading[0]).then(|| {
-        let axes = Rows::from_matrix(vectors.as_ref().reverse_cols().subcols(0, most).transpose());
-        (leading.into_iter().map(f64::sqrt).collect(), axes)
-    })
+    let gram = linalg::gram(x);
+    let lengths = |values: &[f64]| {
+        let is_accurate = values[most - 1] * GRAM_SPAN > values[0];
+        is_accurate.then(|| values[..most].iter().map(|value| value.sqrt()).collect())
+    };
+    if (2 * most..=SMALL_GRAM).contains(&x.ncols()) {
+        let tridiagonal = Tridiagonal::new(gram.as_ref());
+        let values = tridiagonal.largest(most + 1);
+        return Some((lengths(&values)?, tridiagonal.vectors(&values)?));
+    }
+    let (mut values, vectors) = linalg::eigen(gram.as_ref())?;
+    values.reverse();
+    let axes = vectors.as_ref().reverse_cols().subcols(0, most).transpose();
+    Some((lengths(&values)?, Rows::from_matrix(axes)))
 }

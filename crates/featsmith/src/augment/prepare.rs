@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::columns::read_rows;
 use super::rows::Rows;
-use super::{AugmentSettings, Residual, Response};
-use crate::linalg::{self, Mat, MatRef};
+use super::{AugmentSettings, Residual, Response, basis};
+use crate::linalg::{Mat, MatRef};
 use crate::table::Numbers;
-use crate::{Error, Result};
+use crate::{Error, Result, simd};
 
 /// How the columns of X, or of Y, were preprocessed: `(value − shift) / divisor`.
 pub(super) struct Scaling {
@@ -66,6 +66,13 @@ impl Scaling {
         for row in rows.iter_mut() {
             standardize(&mut row[range.clone()], &shifts, &divisors);
         }
+        if settings.center && sizes.iter().zip(&spans).any(|(size, span)| *size > 1e3 * span) {
+            // A large mean is rounded coarsely, and later steps rely on sums being zero.
+            let sums = rows.column_sums(range.clone(), &shifts, |cell, _| cell);
+            for row in rows.iter_mut() {
+                simd::add_scaled(&mut row[range.clone()], -count.recip(), &sums);
+            }
+        }
 
         let divided = |values: &[f64]| values.iter().zip(&divisors).map(|(v, d)| v / d).collect();
         let (ranges, sizes): (Vec<f64>, Vec<f64>) = (divided(&spans), divided(&sizes));
@@ -86,9 +93,14 @@ fn power_of_two(size: f64) -> f64 {
 }
 
 pub(super) fn standardize(cells: &mut [f64], shifts: &[f64], divisors: &[f64]) {
-    for ((cell, shift), divisor) in cells.iter_mut().zip(shifts).zip(divisors) {
-        *cell = (*cell - shift) / divisor;
-    }
+    simd::vectorized(
+        #[inline(always)]
+        || {
+            for ((cell, shift), divisor) in cells.iter_mut().zip(shifts).zip(divisors) {
+                *cell = (*cell - shift) / divisor;
+            }
+        },
+    );
 }
 
 /// The preprocessed data.
@@ -122,11 +134,12 @@ impl Prepared {
         if p <= count || settings.scales_locally() {
             return Ok(Self { rows, basis: None, wide_rows: None, x, y });
         }
-        let (basis, triangle) = linalg::qr(rows.columns(1..1 + p).transpose());
-        let mut narrow = Rows::zeros(count, 1 + count + m);
+        let (coordinates, basis) = basis::factor(rows.columns(1..1 + p), settings.center);
+        let rank = coordinates.ncols();
+        let mut narrow = Rows::zeros(count, 1 + rank + m);
         narrow.view_mut().col_mut(0).fill(1.0);
-        narrow.view_mut().subcols_mut(1, count).copy_from(triangle.transpose());
-        narrow.view_mut().subcols_mut(1 + count, m).copy_from(rows.columns(1 + p..1 + p + m));
+        narrow.view_mut().subcols_mut(1, rank).copy_from(&coordinates);
+        narrow.view_mut().subcols_mut(1 + rank, m).copy_from(rows.columns(1 + p..1 + p + m));
         let wide_rows = (settings.residual == Residual::Paper).then_some(rows);
         Ok(Self { rows: narrow, basis: Some(basis), wide_rows, x, y })
     }

@@ -6,7 +6,7 @@ use super::*;
 use crate::table::{Categories, Column};
 use crate::{Context, Error, Table, linalg, random};
 
-fn normal_rows(count: usize, width: usize, seed: u64) -> Rows {
+pub(super) fn normal_rows(count: usize, width: usize, seed: u64) -> Rows {
     let mut rows = Rows::zeros(count, width);
     residual::fill_normal(&mut rows.cells, &mut random::stream(seed, "test", 0));
     rows

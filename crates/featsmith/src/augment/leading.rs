@@ -1,0 +1,243 @@
+//! The leading eigenpairs of a small Gram matrix.
+//!
+//! Cross-validating a PCA is mostly this, once per segment, and a full decomposition spends most of
+//! its time on pairs that are not wanted. Here the matrix is made tridiagonal, the values are found
+//! by bisection, several at a time, and each vector by a twisted factorisation (Dhillon and Parlett).
+
+use super::rows::Rows;
+use crate::linalg::MatRef;
+use crate::simd::{self, vectorized};
+
+const LANES: usize = 8;
+type Lanes = [f64; LANES];
+
+/// Values below this share of the trace are reported as that share.
+const FLOOR: f64 = 1e-12;
+/// Enough halvings of the logarithm of that range to reach rounding.
+const BISECTIONS: usize = 57;
+/// Vectors are found one by one, which needs neighbouring values to differ by this share.
+const LEAST_GAP: f64 = 1e-5;
+
+/// `Hᵀ · gram · H`, where H is the product of the reflections `I − v · vᵀ`.
+pub(super) struct Tridiagonal {
+    diagonal: Vec<f64>,
+    /// `beside[i]` joins `i − 1` and `i`; the first and the last are zero.
+    beside: Vec<f64>,
+    /// Row `j` holds `v`, which is zero up to and including `j`.
+    reflections: Rows,
+}
+
+impl Tridiagonal {
+    pub fn new(gram: MatRef<f64>) -> Self {
+        let size = gram.nrows();
+        let width = size.next_multiple_of(LANES);
+        let mut rows = Rows::zeros(size, width);
+        rows.view_mut().subcols_mut(0, size).copy_from(gram.transpose());
+        let (mut diagonal, mut beside) = (vec![0.0; size], vec![0.0; size + 1]);
+        let mut image = vec![0.0; width];
+        for j in 0..size {
+            let (v, below) = rows.cells[j * width..].split_at_mut(width);
+            diagonal[j] = v[j];
+            v[..=j].fill(0.0);
+            let length = simd::dot(v, v).sqrt();
+            if length > 0.0 {
+                beside[j + 1] = -length.copysign(v[j + 1]);
+                v[j + 1] -= beside[j + 1];
+                let factor = (length * v[j + 1].abs()).sqrt().recip();
+                v.iter_mut().for_each(|cell| *cell *= factor);
+                reflect_both_sides(below, v, j + 1, &mut image);
+            }
+        }
+        Self { diagonal, beside, reflections: rows }
+    }
+
+    /// The `count` largest eigenvalues, descending.
+    pub fn largest(&self, count: usize) -> Vec<f64> {
+        let (size, trace) = (self.diagonal.len(), simd::sum(&self.diagonal));
+        let groups = count.div_ceil(LANES);
+        let (mut lows, mut highs) =
+            (vec![FLOOR * trace; groups * LANES], vec![trace; groups * LANES]);
+        let mut trials = vec![Trial::default(); groups];
+        vectorized(
+            #[inline(always)]
+            || {
+                for _ in 0..BISECTIONS {
+                    let bounds =
+                        lows.as_chunks::<LANES>().0.iter().zip(highs.as_chunks::<LANES>().0);
+                    for (trial, (low, high)) in trials.iter_mut().zip(bounds) {
+                        let values = std::array::from_fn(|lane| (low[lane] * high[lane]).sqrt());
+                        *trial = Trial { values, pivots: [1.0; LANES], below: [0.0; LANES] };
+                    }
+                    for (&diagonal, beside) in self.diagonal.iter().zip(&self.beside) {
+                        // Never zero, so that a zero pivot gives infinity rather than NaN.
+                        let square = (beside * beside).max(f64::MIN_POSITIVE);
+                        for trial in &mut trials {
+                            *trial = trial.advanced(diagonal, square);
+                        }
+                    }
+                    for a in 0..count {
+                        let (trial, lane) = (&trials[a / LANES], a % LANES);
+                        let is_above = trial.below[lane] >= (size - a) as f64;
+                        *(if is_above { &mut highs[a] } else { &mut lows[a] }) = trial.values[lane];
+                    }
+                }
+            },
+        );
+        highs.truncate(count);
+        highs
+    }
+
+    /// The eigenvectors of all but the last of `values`, or `None` if two values are too close.
+    pub fn vectors(&self, values: &[f64]) -> Option<Rows> {
+        if values.windows(2).any(|pair| pair[0] - pair[1] < LEAST_GAP * pair[0]) {
+            return None;
+        }
+        let size = self.diagonal.len();
+        let mut vectors = Rows::with_capacity(values.len(), size);
+        for values in values[..values.len() - 1].chunks(LANES) {
+            let mut group = vec![[0.0; LANES]; size];
+            for (lane, &value) in values.iter().enumerate() {
+                group.iter_mut().zip(self.twisted(value)).for_each(|(cells, z)| cells[lane] = z);
+            }
+            self.reflect_back(&mut group);
+            (0..values.len())
+                .for_each(|lane| vectors.cells.extend(group.iter().map(|it| it[lane])));
+        }
+        vectors.cells.iter().all(|cell| cell.is_finite()).then_some(vectors)
+    }
+
+    /// The tridiagonal matrix's unit eigenvector, solved outwards from its largest entry.
+    fn twisted(&self, value: f64) -> Vec<f64> {
+        let (size, beside) = (self.diagonal.len(), &self.beside);
+        let shifted = |i: usize| self.diagonal[i] - value;
+        let nonzero = |pivot: f64| if pivot == 0.0 { f64::EPSILON.powi(2) * value } else { pivot };
+        // What eliminating from the top, or from the bottom, multiplies each entry's neighbour by.
+        let (mut from_top, mut from_bottom) = (vec![0.0; size + 1], vec![0.0; size + 1]);
+        for (i, j) in (0..size).zip((0..size).rev()) {
+            from_top[i + 1] = beside[i + 1] / nonzero(shifted(i) - beside[i] * from_top[i]);
+            from_bottom[j] = beside[j] / nonzero(shifted(j) - beside[j + 1] * from_bottom[j + 1]);
+        }
+        let residual = |i: usize| {
+            (shifted(i) - beside[i] * from_top[i] - beside[i + 1] * from_bottom[i + 1]).abs()
+        };
+        let twists = (0..size).map(|i| (residual(i), i));
+        let twist = twists.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, i)| i);
+        let mut vector = vec![1.0; size];
+        (0..twist).rev().for_each(|i| vector[i] = -from_top[i + 1] * vector[i + 1]);
+        (twist + 1..size).for_each(|i| vector[i] = -from_bottom[i] * vector[i - 1]);
+        let factor = simd::dot(&vector, &vector).sqrt().recip();
+        vector.iter_mut().for_each(|cell| *cell *= factor);
+        vector
+    }
+
+    fn reflect_back(&self, group: &mut [Lanes]) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for j in (0..group.len()).rev() {
+                    let (v, group) = (&self.reflections.row(j)[j + 1..], &mut group[j + 1..]);
+                    let mut shares = [0.0; LANES];
+                    for (&v, cells) in v.iter().zip(&*group) {
+                        shares = plus_scaled(shares, v, *cells);
+                    }
+                    for (&v, cells) in v.iter().zip(group) {
+                        *cells = plus_scaled(*cells, -v, shares);
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// Sturm sequences: a value has as many eigenvalues below it as it has negative pivots.
+#[derive(Clone, Copy, Default)]
+struct Trial {
+    values: Lanes,
+    pivots: Lanes,
+    below: Lanes,
+}
+
+impl Trial {
+    #[inline(always)]
+    fn advanced(mut self, diagonal: f64, square: f64) -> Self {
+        for lane in 0..LANES {
+            self.pivots[lane] = diagonal - self.values[lane] - square / self.pivots[lane];
+            self.below[lane] += if self.pivots[lane] < 0.0 { 1.0 } else { 0.0 };
+        }
+        self
+    }
+}
+
+/// Applies `I − v · vᵀ` to both sides of the symmetric matrix whose `rows` start at `first`.
+fn reflect_both_sides(rows: &mut [f64], v: &[f64], first: usize, image: &mut [f64]) {
+    // Whole chunks are used; `v` is zero in the columns that this adds.
+    let (width, start) = (v.len(), first / LANES * LANES);
+    vectorized(
+        #[inline(always)]
+        || {
+            image.fill(0.0);
+            let sums = image[start..].as_chunks_mut::<LANES>().0;
+            for (row, &share) in rows.chunks_exact(width).zip(&v[first..]) {
+                for (sums, cells) in sums.iter_mut().zip(row[start..].as_chunks().0) {
+                    *sums = plus_scaled(*sums, share, *cells);
+                }
+            }
+            simd::add_scaled(image, -0.5 * simd::dot(image, v), v);
+            let (vs, images) = (v[start..].as_chunks().0, image[start..].as_chunks().0);
+            for (i, row) in (first..).zip(rows.chunks_exact_mut(width)) {
+                let (v, image) = (v[i], image[i]);
+                for ((cells, vs), images) in
+                    row[start..].as_chunks_mut().0.iter_mut().zip(vs).zip(images)
+                {
+                    *cells = plus_scaled(plus_scaled(*cells, -v, *images), -image, *vs);
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn plus_scaled(mut sums: Lanes, scale: f64, cells: Lanes) -> Lanes {
+    for lane in 0..LANES {
+        sums[lane] += scale * cells[lane];
+    }
+    sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::augment::tests::normal_rows;
+    use crate::linalg::{self, Mat};
+
+    fn check(gram: Mat<f64>) {
+        let (size, count) = (gram.nrows(), gram.nrows() / 2);
+        let (expected, axes) = linalg::eigen(gram.as_ref()).unwrap();
+        let tridiagonal = Tridiagonal::new(gram.as_ref());
+        let values = tridiagonal.largest(count + 1);
+        for (a, vector) in tridiagonal.vectors(&values).unwrap().iter().enumerate() {
+            assert!((values[a] - expected[size - 1 - a]).abs() < 1e-13 * values[0]);
+            let axis = axes.col_as_slice(size - 1 - a);
+            let sign = simd::dot(vector, axis).signum();
+            assert!(vector.iter().zip(axis).all(|(ours, its)| (ours - sign * its).abs() < 1e-10));
+        }
+    }
+
+    #[test]
+    fn matches_the_full_decomposition_at_every_size() {
+        for size in 2..=66 {
+            check(linalg::gram(normal_rows(size / 2 + 2, size, size as u64).view()));
+            check(Mat::from_fn(
+                size,
+                size,
+                |i, j| if i == j { (i * 67 % 71 + 1) as f64 } else { 0.0 },
+            ));
+        }
+    }
+
+    #[test]
+    fn equal_values_are_left_to_another_method() {
+        let tridiagonal = Tridiagonal::new(Mat::identity(9, 9).as_ref());
+        assert!(tridiagonal.vectors(&tridiagonal.largest(3)).is_none());
+    }
+}
