@@ -4,15 +4,16 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
 import polars as pl
 from prcv.methods import pcvpca, pcvpcr, pcvpls
 from threadpoolctl import threadpool_limits
-from timing import DATA, extra_megabytes, median_seconds, readable, row
 
 from featsmith import ProcrustesAugmenter, pcv
+from timing import DATA, extra_megabytes, median_seconds, readable, row
 
 RANDOM = {"type": "rand", "nseg": 10}
 
@@ -30,9 +31,14 @@ def collinear(rows, columns):
 
 def peer_seconds(job):
     """prcv at its best: on small matrices, the BLAS threads of NumPy and SciPy can hinder it."""
-    threaded = median_seconds(job)
+
+    def seconds():
+        first = timeit(job, number=1)
+        return first if first > 1 else median_seconds(job, budget=0.3)
+
+    threaded = seconds()
     with threadpool_limits(1):
-        return min(threaded, median_seconds(job))
+        return min(threaded, seconds())
 
 
 def one_set(name, X, y, method, components, cv=10, **options):
@@ -41,7 +47,7 @@ def one_set(name, X, y, method, components, cv=10, **options):
     peer = {"pca": pcvpca, "pcr": pcvpcr, "pls": pcvpls}[method]
     data = [X] if method == "pca" else [X, y[:, None]]
     ours = median_seconds(
-        lambda: pcv(*data, method=method, n_components=components, cv=cv, **options)
+        lambda: pcv(*data, method=method, n_components=components, cv=cv, **options), 0.3
     )
     details = [name, method.upper(), f"{components} components"]
     details += ["leave-one-out" if cv == "loo" else f"{cv} segments"]
@@ -65,7 +71,7 @@ def ten_sets():
         ("array, defaults", X, {}),
     ]:
         augmenter = ProcrustesAugmenter(**options)
-        ours = median_seconds(lambda: augmenter.fit_resample(data, y))  # noqa: B023
+        ours = median_seconds(lambda: augmenter.fit_resample(data, y), 0.3)  # noqa: B023
         row(f"Tecator, 10 PV-sets, {kind}", ours, "prcv", peer)
 
 

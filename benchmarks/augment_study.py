@@ -11,13 +11,13 @@ import itertools
 import sys
 import warnings
 
-import load
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
-from timing import DATA, HERE
 
+import load
 from featsmith import ProcrustesAugmenter
+from timing import DATA, HERE
 
 sys.path.append(str(HERE.parent / "examples"))
 from networks import Networks

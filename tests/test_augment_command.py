@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pcv_oracle import spectra
 
 from featsmith import ProcrustesAugmenter
+from pcv_oracle import spectra
 
 FEATURES = list("abcde")
 

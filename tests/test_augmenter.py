@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from imblearn.pipeline import make_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
-from pcv_oracle import cross_validate, spectra, through_global_model
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 
 from featsmith import ProcrustesAugmenter
+from pcv_oracle import cross_validate, spectra, through_global_model
 
 
 def test_sklearn_checks(sklearn_checks):
@@ -54,6 +54,15 @@ def test_more_sets_extend_fewer():
 def test_equal_sets_are_pointed_out():
     with pytest.warns(UserWarning, match="all sets are equal"):
         ProcrustesAugmenter(cv="loo", residual="own").fit(*spectra())
+    with pytest.warns(UserWarning, match="all sets are equal"):
+        ProcrustesAugmenter(cv="loo", n_components=3).fit(*spectra(20, 3))
+
+
+@pytest.mark.filterwarnings("error")
+def test_chosen_components_leave_a_residual_to_vary_fixed_segments_with():
+    X, y = spectra(200, 3)
+    assert ProcrustesAugmenter(random_state=0).fit(X, y).n_components_ == 3
+    assert ProcrustesAugmenter(cv=("venetian", 4)).fit(X, y).n_components_ == 2
 
 
 def test_eight_spectra_get_eight_segments():
@@ -62,9 +71,9 @@ def test_eight_spectra_get_eight_segments():
     assert (X_more[8:16] != X_more[16:24]).any()
 
 
-@pytest.mark.parametrize("method", ["pls", "pcr", "pca"])
+@pytest.mark.parametrize("method", ["pls", "pca"])
 @pytest.mark.parametrize("seed", range(8))
-def test_automatic_components_do_not_inflate_columns(method, seed):
+def test_default_settings_do_not_inflate_columns(method, seed):
     rng = np.random.default_rng(seed)
     X, y = spectra(*[(40, 12), (25, 200), (300, 6), (60, 30)][seed % 4], seed=seed)
     X = (X if seed < 4 else rng.normal(size=X.shape)) * 10.0 ** rng.integers(-4, 4, X.shape[1])

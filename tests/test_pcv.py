@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pcv_oracle import assert_rules, global_model, preprocess, see, spectra, through_global_model
 from prcv import methods as prcv
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import (
@@ -20,6 +19,7 @@ from sklearn.model_selection import (
 )
 
 from featsmith import pcv
+from pcv_oracle import assert_rules, global_model, preprocess, see, spectra, through_global_model
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference" / "pcv"
 METHODS = ["pca", "pcr", "pls"]
@@ -177,7 +177,7 @@ def test_groups_stay_together(cv):
         ({"cv": [0, 1]}, "2 values for 40 rows"),
         ({"cv": np.zeros(40)}, "one segment"),
         ({"cv": [np.nan, 1.0] * 20}, "missing at row index 0"),
-        ({"cv": [0] * 39 + [1]}, "too little"),
+        ({"cv": [0] * 39 + [1]}, "leaves only one row"),
         ({"cv": ShuffleSplit(3, random_state=0)}, "is held out . times"),
         ({"cv": TimeSeriesSplit(3)}, "split 0 does not"),
         ({"cv": np.arange(40) % 4, "groups": np.arange(40) // 2}, "0 and 1 .* share a group"),

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pcv_oracle import assert_rules, spectra
 
 from featsmith import pcv
+from pcv_oracle import assert_rules, spectra
 
 METHODS = ["pca", "pcr", "pls"]
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sklearn.base import is_classifier, is_regressor
+
 from ._augmenter import ProcrustesAugmenter
 
 # Above this many rows, scikit-learn's `early_stopping="auto"` switches itself on.
@@ -37,7 +39,8 @@ def _fault(estimator: Any, rows: int) -> tuple[str, str] | None:
         return "cross-validates its probabilities", f"CalibratedClassifierCV(Augmented({name}()))"
     if "cv" not in params or isinstance(estimator, ProcrustesAugmenter):
         return None
-    if hasattr(estimator, "fit_transform") and not hasattr(estimator, "predict"):
+    predicts = is_classifier(estimator) or is_regressor(estimator)
+    if hasattr(estimator, "transform") and not predicts:
         return "cross-validates", f"make_pipeline({name}(...), Augmented(model))"
     if "estimator" in params or "estimators" in params:
         return "cross-validates", f"{name}(Augmented(model), ...)"

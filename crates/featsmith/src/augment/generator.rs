@@ -48,11 +48,18 @@ impl Generator {
         let global = Model::fit(settings.method, &data, &data.rows, most)?;
         let mut generator = Self { settings, design, data, global, slots, trial_errors: None };
         generator.check_response()?;
-        // This also refuses a design with a single segment before any output is written.
         let partition = generator.partition(0)?;
+        if partition.most_components() == 0 {
+            return Err(Error::Data("holding out the largest segment leaves only one row".into()));
+        }
         if generator.settings.n_components.is_none() {
             let trial = generator.hold_out(partition, context)?;
-            generator.global = trial.model.truncated(choose::components(&trial, &generator.data));
+            let mut components = choose::components(&trial, &generator.data);
+            if generator.residual(&trial.partition) == Residual::Mix {
+                // As many components as columns would leave no residual to mix.
+                components = components.min(columns.len() - 1).max(1);
+            }
+            generator.global = trial.model.truncated(components);
             generator.trial_errors = Some(choose::errors(&trial, &generator.data));
         }
         Ok(generator)
@@ -88,7 +95,7 @@ impl Generator {
         self.slots.len() == width
     }
 
-    pub fn partition(&self, set: usize) -> Result<Partition> {
+    fn partition(&self, set: usize) -> Result<Partition> {
         let stream = &mut self.stream("pcv segments", set, 0);
         Partition::new(&self.design, self.data.rows.count(), stream)
     }
@@ -111,7 +118,10 @@ impl Generator {
     ) -> Result<Outcome> {
         let mut held_out = self.hold_out(self.partition(set)?, context)?;
         let stream_of = |segment| self.stream("pcv residuals", set, segment);
-        match self.residual(&held_out.partition) {
+        let residual = self.residual(&held_out.partition);
+        let has_residuals = held_out.model.components() < self.data.columns();
+        let repeats = held_out.partition.is_fixed && (residual == Residual::Own || !has_residuals);
+        match residual {
             Residual::Auto | Residual::Own => {}
             Residual::Mix => residual::mix(&mut held_out.residuals, &held_out.partition, stream_of),
             Residual::Paper => {
@@ -123,12 +133,9 @@ impl Generator {
         }
         let stream_of_row = |row| self.stream("pcv fresh directions", set, row);
         assemble::write(&self.data, &held_out, stream_of_row, &self.slots, out, context)?;
-        let errors = || self.trial_errors.clone().unwrap_or_else(|| self.errors(&held_out));
-        Ok(Outcome::new(&held_out, self.data.x.unit, (set == 0).then(errors)))
-    }
-
-    fn errors(&self, held_out: &HeldOut) -> Vec<f64> {
-        choose::errors(held_out, &self.data)
+        let own_errors = || choose::errors(&held_out, &self.data);
+        let errors = (set == 0).then(|| self.trial_errors.clone().unwrap_or_else(own_errors));
+        Ok(Outcome::new(&held_out, repeats, self.data.x.unit, errors))
     }
 
     /// The draw to use: own residuals vary between sets only if the segments do.

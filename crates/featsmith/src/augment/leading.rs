@@ -182,7 +182,8 @@ fn reflect_both_sides(rows: &mut [f64], v: &[f64], first: usize, image: &mut [f6
                     *sums = plus_scaled(*sums, share, *cells);
                 }
             }
-            simd::add_scaled(image, -0.5 * simd::dot(image, v), v);
+            let overlap = simd::dot(image, v);
+            simd::add_scaled(image, -0.5 * overlap, v);
             let (vs, images) = (v[start..].as_chunks().0, image[start..].as_chunks().0);
             for (i, row) in (first..).zip(rows.chunks_exact_mut(width)) {
                 let (v, image) = (v[i], image[i]);

@@ -34,14 +34,15 @@ pub struct Summary {
 pub(super) struct Outcome {
     components: usize,
     segment_count: usize,
-    is_fixed: bool,
+    /// Whether nothing in it was random, so that every set is the same.
+    repeats: bool,
     /// Kept for the first set only.
     details: Option<Summary>,
 }
 
 impl Outcome {
     /// `unit` converts working values to preprocessed ones. Details are kept if `errors` are given.
-    pub fn new(held_out: &HeldOut, unit: f64, errors: Option<Vec<f64>>) -> Self {
+    pub fn new(held_out: &HeldOut, repeats: bool, unit: f64, errors: Option<Vec<f64>>) -> Self {
         let HeldOut { partition, .. } = held_out;
         let details = errors.map(|errors| Summary {
             segments: partition.segment_of.clone(),
@@ -51,7 +52,7 @@ impl Outcome {
             ..Summary::default()
         });
         let components = held_out.model.components();
-        Self { components, segment_count: partition.count(), is_fixed: partition.is_fixed, details }
+        Self { components, segment_count: partition.count(), repeats, details }
     }
 }
 
@@ -110,14 +111,12 @@ impl Summary {
                  left when a segment is held out, or their rank allow no more"
             ));
         }
-        if settings.residual == super::Residual::Own
-            && settings.n_sets > 1
-            && outcomes.into_iter().any(|outcome| outcome.is_fixed)
-        {
-            self.notes.push(format!(
-                "all sets are equal{place}, because neither the segments nor own residuals are \
-                 random; use random segments or the residual 'mix'"
-            ));
+        if settings.n_sets > 1 && outcomes.into_iter().all(|outcome| outcome.repeats) {
+            self.notes.push(
+                "all sets are equal, because neither the segments nor the residuals are random; \
+                 use random segments, or the residual 'mix' with fewer components than columns"
+                    .into(),
+            );
         }
     }
 }
