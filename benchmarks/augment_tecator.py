@@ -7,6 +7,7 @@ Needs PyTorch; each variant takes about 80 seconds on one core.
 
 import numpy as np
 import pandas as pd
+
 from augment_study import Networks, procrustes
 from timing import DATA
 

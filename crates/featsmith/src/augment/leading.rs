@@ -4,12 +4,10 @@
 //! its time on pairs that are not wanted. Here the matrix is made tridiagonal, the values are found
 //! by bisection, several at a time, and each vector by a twisted factorisation (Dhillon and Parlett).
 
-use super::rows::Rows;
+use super::kernels::{LANES, combine, count_below, subtract_outer};
+use super::rows::{Rows, length, rescale};
 use crate::linalg::MatRef;
-use crate::simd::{self, vectorized};
-
-const LANES: usize = 8;
-type Lanes = [f64; LANES];
+use crate::simd;
 
 /// Values below this share of the trace are reported as that share.
 const FLOOR: f64 = 1e-12;
@@ -39,12 +37,12 @@ impl Tridiagonal {
             let (v, below) = rows.cells[j * width..].split_at_mut(width);
             diagonal[j] = v[j];
             v[..=j].fill(0.0);
-            let length = simd::dot(v, v).sqrt();
+            let length = length(v);
             if length > 0.0 {
                 beside[j + 1] = -length.copysign(v[j + 1]);
                 v[j + 1] -= beside[j + 1];
                 let factor = (length * v[j + 1].abs()).sqrt().recip();
-                v.iter_mut().for_each(|cell| *cell *= factor);
+                rescale(v, factor);
                 reflect_both_sides(below, v, j + 1, &mut image);
             }
         }
@@ -54,35 +52,19 @@ impl Tridiagonal {
     /// The `count` largest eigenvalues, descending.
     pub fn largest(&self, count: usize) -> Vec<f64> {
         let (size, trace) = (self.diagonal.len(), simd::sum(&self.diagonal));
-        let groups = count.div_ceil(LANES);
-        let (mut lows, mut highs) =
-            (vec![FLOOR * trace; groups * LANES], vec![trace; groups * LANES]);
-        let mut trials = vec![Trial::default(); groups];
-        vectorized(
-            #[inline(always)]
-            || {
-                for _ in 0..BISECTIONS {
-                    let bounds =
-                        lows.as_chunks::<LANES>().0.iter().zip(highs.as_chunks::<LANES>().0);
-                    for (trial, (low, high)) in trials.iter_mut().zip(bounds) {
-                        let values = std::array::from_fn(|lane| (low[lane] * high[lane]).sqrt());
-                        *trial = Trial { values, pivots: [1.0; LANES], below: [0.0; LANES] };
-                    }
-                    for (&diagonal, beside) in self.diagonal.iter().zip(&self.beside) {
-                        // Never zero, so that a zero pivot gives infinity rather than NaN.
-                        let square = (beside * beside).max(f64::MIN_POSITIVE);
-                        for trial in &mut trials {
-                            *trial = trial.advanced(diagonal, square);
-                        }
-                    }
-                    for a in 0..count {
-                        let (trial, lane) = (&trials[a / LANES], a % LANES);
-                        let is_above = trial.below[lane] >= (size - a) as f64;
-                        *(if is_above { &mut highs[a] } else { &mut lows[a] }) = trial.values[lane];
-                    }
-                }
-            },
-        );
+        let padded = count.next_multiple_of(LANES);
+        let (mut lows, mut highs) = (vec![FLOOR * trace; padded], vec![trace; padded]);
+        // Never zero, so that a zero pivot gives infinity rather than NaN.
+        let square = |beside: &f64| (beside * beside).max(f64::MIN_POSITIVE);
+        let squares: Vec<f64> = self.beside.iter().map(square).collect();
+        for _ in 0..BISECTIONS {
+            let middles: Vec<f64> = lows.iter().zip(&highs).map(|(a, b)| (a * b).sqrt()).collect();
+            let below = count_below(&self.diagonal, &squares, &middles);
+            for a in 0..count {
+                let bounds = if below[a] >= (size - a) as f64 { &mut highs } else { &mut lows };
+                bounds[a] = middles[a];
+            }
+        }
         highs.truncate(count);
         highs
     }
@@ -92,17 +74,19 @@ impl Tridiagonal {
         if values.windows(2).any(|pair| pair[0] - pair[1] < LEAST_GAP * pair[0]) {
             return None;
         }
-        let size = self.diagonal.len();
-        let mut vectors = Rows::with_capacity(values.len(), size);
-        for values in values[..values.len() - 1].chunks(LANES) {
-            let mut group = vec![[0.0; LANES]; size];
-            for (lane, &value) in values.iter().enumerate() {
-                group.iter_mut().zip(self.twisted(value)).for_each(|(cells, z)| cells[lane] = z);
-            }
-            self.reflect_back(&mut group);
-            (0..values.len())
-                .for_each(|lane| vectors.cells.extend(group.iter().map(|it| it[lane])));
+        let (size, count) = (self.diagonal.len(), values.len() - 1);
+        let width = count.next_multiple_of(LANES);
+        let mut columns = Rows::zeros(size, width);
+        for (a, &value) in values[..count].iter().enumerate() {
+            columns.iter_mut().zip(self.twisted(value)).for_each(|(row, cell)| row[a] = cell);
         }
+        let mut shares = vec![0.0; width];
+        for j in (1..size).rev() {
+            let (v, rows) = (&self.reflections.row(j - 1)[j..], &mut columns.cells[j * width..]);
+            combine(&mut shares, rows, width, v);
+            subtract_outer(rows, width, [(v, &shares)]);
+        }
+        let vectors = Rows::from_matrix(columns.columns(0..count).transpose());
         vectors.cells.iter().all(|cell| cell.is_finite()).then_some(vectors)
     }
 
@@ -125,46 +109,9 @@ impl Tridiagonal {
         let mut vector = vec![1.0; size];
         (0..twist).rev().for_each(|i| vector[i] = -from_top[i + 1] * vector[i + 1]);
         (twist + 1..size).for_each(|i| vector[i] = -from_bottom[i] * vector[i - 1]);
-        let factor = simd::dot(&vector, &vector).sqrt().recip();
-        vector.iter_mut().for_each(|cell| *cell *= factor);
+        let factor = length(&vector).recip();
+        rescale(&mut vector, factor);
         vector
-    }
-
-    fn reflect_back(&self, group: &mut [Lanes]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                for j in (0..group.len()).rev() {
-                    let (v, group) = (&self.reflections.row(j)[j + 1..], &mut group[j + 1..]);
-                    let mut shares = [0.0; LANES];
-                    for (&v, cells) in v.iter().zip(&*group) {
-                        shares = plus_scaled(shares, v, *cells);
-                    }
-                    for (&v, cells) in v.iter().zip(group) {
-                        *cells = plus_scaled(*cells, -v, shares);
-                    }
-                }
-            },
-        );
-    }
-}
-
-/// Sturm sequences: a value has as many eigenvalues below it as it has negative pivots.
-#[derive(Clone, Copy, Default)]
-struct Trial {
-    values: Lanes,
-    pivots: Lanes,
-    below: Lanes,
-}
-
-impl Trial {
-    #[inline(always)]
-    fn advanced(mut self, diagonal: f64, square: f64) -> Self {
-        for lane in 0..LANES {
-            self.pivots[lane] = diagonal - self.values[lane] - square / self.pivots[lane];
-            self.below[lane] += if self.pivots[lane] < 0.0 { 1.0 } else { 0.0 };
-        }
-        self
     }
 }
 
@@ -172,37 +119,10 @@ impl Trial {
 fn reflect_both_sides(rows: &mut [f64], v: &[f64], first: usize, image: &mut [f64]) {
     // Whole chunks are used; `v` is zero in the columns that this adds.
     let (width, start) = (v.len(), first / LANES * LANES);
-    vectorized(
-        #[inline(always)]
-        || {
-            image.fill(0.0);
-            let sums = image[start..].as_chunks_mut::<LANES>().0;
-            for (row, &share) in rows.chunks_exact(width).zip(&v[first..]) {
-                for (sums, cells) in sums.iter_mut().zip(row[start..].as_chunks().0) {
-                    *sums = plus_scaled(*sums, share, *cells);
-                }
-            }
-            let overlap = simd::dot(image, v);
-            simd::add_scaled(image, -0.5 * overlap, v);
-            let (vs, images) = (v[start..].as_chunks().0, image[start..].as_chunks().0);
-            for (i, row) in (first..).zip(rows.chunks_exact_mut(width)) {
-                let (v, image) = (v[i], image[i]);
-                for ((cells, vs), images) in
-                    row[start..].as_chunks_mut().0.iter_mut().zip(vs).zip(images)
-                {
-                    *cells = plus_scaled(plus_scaled(*cells, -v, *images), -image, *vs);
-                }
-            }
-        },
-    );
-}
-
-#[inline(always)]
-fn plus_scaled(mut sums: Lanes, scale: f64, cells: Lanes) -> Lanes {
-    for lane in 0..LANES {
-        sums[lane] += scale * cells[lane];
-    }
-    sums
+    combine(&mut image[start..], rows, width, &v[first..]);
+    let overlap = simd::dot(&image[start..], &v[start..]);
+    simd::add_scaled(&mut image[start..], -0.5 * overlap, &v[start..]);
+    subtract_outer(rows, width, [(&v[first..], &image[start..]), (&image[first..], &v[start..])]);
 }
 
 #[cfg(test)]

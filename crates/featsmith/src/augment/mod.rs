@@ -27,6 +27,7 @@ mod columns;
 mod design;
 mod generator;
 mod held_out;
+mod kernels;
 mod leading;
 mod model;
 mod prepare;

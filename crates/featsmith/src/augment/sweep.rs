@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use pulp::{Arch, Simd, WithSimd};
+
 use super::rows::Rows;
-use crate::simd;
 
 /// Rows handled together, so that each value of the two vectors is loaded once for all of them.
 const BLOCK: usize = 4;
-const LANES: usize = 8;
 
 /// With X the `columns` of `rows`, writes `X · weights` to `scores` and `Xᵀ · scores` to `loadings`.
 /// Two matrix-vector products would fetch X twice, and fetching is what takes the time.
@@ -19,68 +19,69 @@ pub(super) fn scores_and_loadings(
     loadings: &mut [f64],
 ) {
     loadings.fill(0.0);
-    let (blocks, rest) = scores.as_chunks_mut::<BLOCK>();
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            let row = |i: usize| &rows.row(i)[columns.clone()];
-            for (first, scores) in (0..).step_by(BLOCK).zip(&mut *blocks) {
-                let block = [row(first), row(first + 1), row(first + 2), row(first + 3)];
-                *scores = dots(block, weights);
-                add_combination(loadings, block, *scores);
-            }
-            for (i, score) in (blocks.len() * BLOCK..).zip(rest) {
-                *score = simd::dot(row(i), weights);
-                simd::add_scaled(loadings, *score, row(i));
-            }
-        },
-    );
+    Arch::new().dispatch(Sweep { rows, columns, weights, scores, loadings });
 }
 
-#[inline(always)]
-fn dots(rows: [&[f64]; BLOCK], weights: &[f64]) -> [f64; BLOCK] {
-    let (chunks, rest) = weights.as_chunks::<LANES>();
-    let [a, b, c, d] = rows;
-    let [a, b, c, d] =
-        [a.as_chunks::<LANES>().0, b.as_chunks().0, c.as_chunks().0, d.as_chunks().0];
-    let mut lanes = [[0.0; LANES]; BLOCK];
-    for ((((weights, a), b), c), d) in chunks.iter().zip(a).zip(b).zip(c).zip(d) {
-        for (lanes, cells) in lanes.iter_mut().zip([a, b, c, d]) {
-            for lane in 0..LANES {
-                lanes[lane] += cells[lane] * weights[lane];
-            }
+struct Sweep<'s> {
+    rows: &'s Rows,
+    columns: Range<usize>,
+    weights: &'s [f64],
+    scores: &'s mut [f64],
+    loadings: &'s mut [f64],
+}
+
+impl WithSimd for Sweep<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { rows, columns, weights, scores, loadings } = self;
+        let row = |i: usize| &rows.row(i)[columns.clone()];
+        let (blocks, rest) = scores.as_chunks_mut::<BLOCK>();
+        for (i, scores) in (0..).step_by(BLOCK).zip(&mut *blocks) {
+            *scores = sweep(simd, [row(i), row(i + 1), row(i + 2), row(i + 3)], weights, loadings);
+        }
+        for (i, score) in (blocks.len() * BLOCK..).zip(rest) {
+            [*score] = sweep(simd, [row(i)], weights, loadings);
         }
     }
-    let mut sums = fold(&lanes);
-    for (j, weight) in (chunks.len() * LANES..).zip(rest) {
-        sums.iter_mut().zip(rows).for_each(|(sum, row)| *sum += row[j] * weight);
-    }
-    sums
 }
 
-/// Kept out of line, or the compiler narrows the vectors of the loop to suit this last step.
-#[inline(never)]
-fn fold(lanes: &[[f64; LANES]; BLOCK]) -> [f64; BLOCK] {
-    lanes.map(|[a, b, c, d, e, f, g, h]| ((a + e) + (c + g)) + ((b + f) + (d + h)))
-}
-
+/// The scores of `rows`, whose share is added to `loadings`.
 #[inline(always)]
-fn add_combination(out: &mut [f64], [a, b, c, d]: [&[f64]; BLOCK], [s, t, u, v]: [f64; BLOCK]) {
-    let (chunks, rest) = out.as_chunks_mut::<LANES>();
-    let whole = chunks.len() * LANES;
-    let sum = |a: f64, b: f64, c: f64, d: f64| (s * a + t * b) + (u * c + v * d);
-    let rows = a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0);
-    let rows = rows.zip(c.as_chunks::<LANES>().0.iter().zip(d.as_chunks::<LANES>().0));
-    for (out, ((a, b), (c, d))) in chunks.iter_mut().zip(rows) {
-        let mut cells = *out;
-        for lane in 0..LANES {
-            cells[lane] += sum(a[lane], b[lane], c[lane], d[lane]);
+fn sweep<S: Simd, const N: usize>(
+    simd: S,
+    rows: [&[f64]; N],
+    weights: &[f64],
+    loadings: &mut [f64],
+) -> [f64; N] {
+    let (weights, last_weights) = S::as_simd_f64s(weights);
+    let (loadings, last_loadings) = S::as_mut_simd_f64s(loadings);
+    let (mut heads, mut tails) = ([weights; N], [simd.splat_f64s(0.0); N]);
+    let mut sums = tails;
+    for i in 0..N {
+        let (head, tail) = S::as_simd_f64s(rows[i]);
+        (heads[i], tails[i]) = (&head[..weights.len()], simd.partial_load_f64s(tail));
+        sums[i] = simd.mul_f64s(tails[i], simd.partial_load_f64s(last_weights));
+    }
+    for (j, &weight) in weights.iter().enumerate() {
+        for i in 0..N {
+            sums[i] = simd.mul_add_e_f64s(heads[i][j], weight, sums[i]);
         }
-        *out = cells;
     }
-    for (j, out) in (whole..).zip(rest) {
-        *out += sum(a[j], b[j], c[j], d[j]);
+    let (mut scores, mut last) = ([0.0; N], simd.partial_load_f64s(last_loadings));
+    for i in 0..N {
+        scores[i] = simd.reduce_sum_f64s(sums[i]);
+        sums[i] = simd.splat_f64s(scores[i]);
+        last = simd.mul_add_e_f64s(tails[i], sums[i], last);
     }
+    simd.partial_store_f64s(last_loadings, last);
+    for (j, loading) in loadings[..weights.len()].iter_mut().enumerate() {
+        for i in 0..N {
+            *loading = simd.mul_add_e_f64s(heads[i][j], sums[i], *loading);
+        }
+    }
+    scores
 }
 
 #[cfg(test)]
