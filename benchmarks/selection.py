@@ -46,6 +46,7 @@ def recovery():
         peer = abess.LinearRegression(support_size=[16])
         times = [median_seconds(partial(model.fit, X, y), 0.1) for model in (first, peer)]
         theirs = np.flatnonzero(peer.coef_)
+        reached = np.median([first.fit(X, y).elapsed_[0] for _ in range(15)])
         runs.append(
             {
                 "true columns": np.isin(ours.selected_, true).sum(),
@@ -53,7 +54,8 @@ def recovery():
                 "seconds": seconds,
                 "RSS / abess's": rss(X, y, ours.selected_) / rss(X, y, theirs),
                 "first population's RSS / abess's": rss(X, y, first.selected_) / rss(X, y, theirs),
-                "first population, ms": 1e3 * times[0],
+                "first population reached, ms": 1e3 * reached,
+                "that whole fit, ms": 1e3 * times[0],
                 "abess, ms": 1e3 * times[1],
                 "automatic size at r = 0.9": GeneticSelector(random_state=seed)
                 .fit(*blocks(0.9, seed)[:2])
@@ -118,8 +120,15 @@ def qp():
     for size in (16, "auto"):
         selector = QPSelector(size, random_state=0)
         row(f"QP, n_features={size}", median_seconds(partial(selector.fit, X, y)), name, peer)
-    a.value = selector.weights_
-    print(f"our objective less cvxpy's: {cost.value - problem.solution.opt_val:.1e}")
+    # The default solver stops a little outside the simplex, where the objective can be lower.
+    theirs, ours = a.value, selector.weights_
+    a.value = ours
+    reached, gradient = cost.value, 2 * (1 - alpha) * Q @ ours - alpha * b
+    print(f"ours is above the minimum by at most {ours @ gradient - gradient.min():.1e}")
+    negative = -theirs.clip(max=0).sum()
+    print(f"less cvxpy's, of negative weight {negative:.1e}: {reached - problem.value:.1e}")
+    problem.solve(solver="CLARABEL")
+    print(f"less that of cvxpy with Clarabel: {reached - problem.value:.1e}")
 
 
 def sizes():

@@ -43,8 +43,8 @@ def forward(X, y):
 METHODS = {
     "genetic": ours(GeneticSelector),
     "QP": ours(QPSelector),
-    "Lasso": sparse(LassoCV(cv=KFold(5, shuffle=True, random_state=0))),
-    "Elastic Net": sparse(ElasticNetCV(cv=KFold(5, shuffle=True, random_state=0))),
+    "Lasso": sparse(LassoCV(alphas=20, cv=KFold(5, shuffle=True, random_state=0))),
+    "Elastic Net": sparse(ElasticNetCV(alphas=20, cv=KFold(5, shuffle=True, random_state=0))),
     "forward": forward,
     "abess": sparse(abess.LinearRegression()),
 }

@@ -51,9 +51,9 @@ def test_native_scores_are_scikit_learns(scoring, cuts):
     cv = StratifiedKFold(4) if cuts else ShuffleSplit(10, test_size=0.3, random_state=0)
     selector = GeneticSelector(3, scoring=scoring, cv=cv).fit(X, y)
     model = LogisticRegression(tol=1e-8) if cuts else LinearRegression()
-    pipeline = make_pipeline(SimpleImputer(), StandardScaler(), model)
+    pipeline = make_pipeline(StandardScaler(), SimpleImputer(), model)
     expected = cross_val_score(pipeline, selector.transform(X), y, cv=cv, scoring=scoring).mean()
-    assert selector.score_ == pytest.approx(expected, abs=1e-3 if cuts else 1e-10)
+    assert selector.score_ == pytest.approx(expected, abs=2e-4 if cuts else 1e-10)
 
 
 @pytest.mark.parametrize("polish", [True, False])
@@ -76,8 +76,9 @@ def test_sixteen_of_512():
     X = 0.98**0.5 * shared + 0.02**0.5 * rng.normal(size=(1000, 512))
     true = rng.choice(512, 16, replace=False)
     signal = X[:, true] @ rng.choice([-1, 1], 16)
-    selector = GeneticSelector(16).fit(X, signal + signal.std() / 3 * rng.normal(size=1000))
-    assert selector.get_support()[true].sum() >= 14
+    y = signal + signal.std() / 3 * rng.normal(size=1000)
+    score_of_the_truth = cross_val_score(LinearRegression(), X[:, true], y).mean()
+    assert GeneticSelector(16, cv=KFold(5)).fit(X, y).score_ >= score_of_the_truth - 1e-12
 
 
 def test_history_and_both_stopping_rules():
@@ -93,6 +94,8 @@ def test_history_and_both_stopping_rules():
     assert history["best_score"][0] < history["best_score"][-1] == long.score_
     assert (history["mean_score"] <= history["best_score"]).all()
     np.testing.assert_allclose(history["frequency"].sum(axis=1), 4, rtol=1e-6)
+    assert len(long.elapsed_) == len(history["generation"])
+    assert (np.diff(long.elapsed_) > 0).all()
     assert len(pickle.dumps(long)) < 30_000
 
 

@@ -30,7 +30,7 @@ def assert_optimal(selector, Q, b, alpha=None):
     alpha = Q.mean() / (Q.mean() + b.mean()) if alpha is None else alpha
     shift = max(0, -np.linalg.eigvalsh(Q)[0])
     a, Q = selector.weights_, Q + shift * np.eye(len(b))
-    assert (selector.alpha_, selector.shift_) == pytest.approx((alpha, shift), abs=1e-8)
+    assert (selector.alpha_, selector.shift_) == pytest.approx((alpha, shift), abs=1e-6)
     assert a.min() >= 0
     assert a.sum() == pytest.approx(1)
     assert selector.objective_ == pytest.approx((1 - alpha) * a @ Q @ a - alpha * b @ a, abs=1e-8)
@@ -48,6 +48,15 @@ def test_weights_solve_the_programme(shape, alpha):
     assert_optimal(selector, R[:-1, :-1], R[-1, :-1], alpha)
     assert (np.diff(selector.weights_[np.argsort(selector.ranking_)]) <= 0).all()
     np.testing.assert_array_equal(selector.get_support(), selector.ranking_ <= 3)
+
+
+def test_missing_values_count_as_the_mean():
+    X, y = factors(200, 6)
+    X[20:, 4], X[::3, 1] = np.nan, np.nan
+    selector = QPSelector(6).fit(X, y)
+    R = np.corrcoef(np.where(np.isnan(X), np.nanmean(X, axis=0), X).T, y)
+    assert_optimal(selector, abs(R[:-1, :-1]), abs(R[-1, :-1]))
+    np.testing.assert_allclose(selector.diagnostics_["vif"], np.diag(np.linalg.inv(R[:-1, :-1])))
 
 
 def test_smooth_spectra_converge():

@@ -84,6 +84,8 @@ class GeneticSelector(SubsetSelector):
         The chosen subset's cross-validated score. It was optimised, so it flatters.
     n_generations_, n_subsets_scored_ : int
     stop_reason_ : {"converged", "generations", "time_limit"}
+    elapsed_ : ndarray of float
+        The seconds that had passed at each generation in `history_`.
     timed_out_ : bool
         Whether the time limit cut any stage short.
     """
@@ -146,6 +148,7 @@ class GeneticSelector(SubsetSelector):
         self.n_subsets_scored_ = result["subsets_scored"]
         self.stop_reason_ = result["stop"]
         self.timed_out_ = result["timed_out"]
+        self.elapsed_ = np.array(result["elapsed"])
         self._scores = {"generation": np.array([it["number"] for it in records])} | {
             name: higher_is_better(result, [it[name] for it in records])
             for name in ("best_score", "mean_score")

@@ -94,7 +94,7 @@ class SubsetSelector(SupervisedMixin, RecipeSelector):
         )
         recipe, text = fit(frame.table(), known, options, trials, self._job())
         result: dict[str, Any] = json.loads(text)
-        self.scoring_ = SCORERS.get(result["measure"] or measure, self.scoring)
+        self.scoring_ = SCORERS.get(result["measure"] or measure or "", self.scoring)
         self._record(result)
         self.recipe_ = Recipe(recipe)
         if not self.helps_:

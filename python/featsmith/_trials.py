@@ -26,7 +26,7 @@ Outcome: TypeAlias = tuple[float, NDArray[np.float64]]
 def linear_model(task: str) -> Any:
     """The native model as an estimator, for scorers that only scikit-learn knows."""
     model = LinearRegression() if task == "regression" else LogisticRegression(max_iter=1000)
-    return make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler(), model)
+    return make_pipeline(StandardScaler(), SimpleImputer(keep_empty_features=True), model)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use featsmith::models::Measure;
-use featsmith::select::{Estimator, GeneticSettings, QpSettings};
+use featsmith::select::{Estimator, GeneticSelection, GeneticSettings, QpSettings};
 use featsmith::supervision::{Fold, pick};
 use featsmith::{Context, Error, Recipe, Supervision, Target};
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -114,6 +114,13 @@ fn select<T: Serialize + Send>(
     Ok((PyRecipe(recipe), json))
 }
 
+#[derive(Serialize)]
+struct Timed {
+    #[serde(flatten)]
+    fitted: GeneticSelection,
+    elapsed: Vec<f64>,
+}
+
 #[pyfunction]
 fn fit_genetic(
     py: Python,
@@ -126,7 +133,8 @@ fn fit_genetic(
     let (table, settings) = (table.table()?, settings::parse::<GeneticSettings>(settings)?);
     select(py, (&supervision.0, settings.scoring), trials, job, |estimator, context| {
         let fitted = settings.fit_with(&table, &supervision.0, estimator, context)?;
-        Ok((fitted.recipe.clone(), fitted))
+        let elapsed = fitted.history.iter().map(|generation| generation.elapsed).collect();
+        Ok((fitted.recipe.clone(), Timed { fitted, elapsed }))
     })
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 /// When a stage must end; by default never.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Deadline {
+    start: Option<Instant>,
     end: Option<Instant>,
     cut_short: Arc<AtomicBool>,
 }
@@ -14,14 +15,19 @@ pub(super) struct Deadline {
 impl Deadline {
     pub fn after(seconds: Option<f64>) -> Self {
         let end = |seconds| Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?);
-        Self { end: seconds.and_then(end), ..Self::default() }
+        Self { start: Some(Instant::now()), end: seconds.and_then(end), ..Self::default() }
     }
 
     /// The deadline of a stage that may use `share` of the time that is left.
     pub fn share(&self, share: f64) -> Self {
         let now = Instant::now();
         let end = self.end.map(|end| now + end.saturating_duration_since(now).mul_f64(share));
-        Self { end, cut_short: self.cut_short.clone() }
+        Self { end, ..self.clone() }
+    }
+
+    /// The seconds since the whole search began.
+    pub fn elapsed(&self) -> f64 {
+        self.start.map_or(0.0, |start| start.elapsed().as_secs_f64())
     }
 
     pub fn is_set(&self) -> bool {

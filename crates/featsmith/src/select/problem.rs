@@ -67,7 +67,8 @@ impl Problem {
                 Traits {
                     infinite: odd && column.iter().any(|value| value.is_infinite()),
                     gaps: odd.then(|| column.iter().map(|value| value.is_nan()).collect()),
-                    varies: standardise(column, &weights).is_some(),
+                    // Imputing shrinks the variance, so a column with gaps is scaled twice.
+                    varies: (0..=usize::from(odd)).all(|_| standardise(column, &weights).is_some()),
                 }
             };
             cells.chunks_mut(height).map(traits).collect::<Vec<_>>()

@@ -110,7 +110,7 @@ impl<'a> Evolution<'a> {
         let mut number = 0;
         let stop = loop {
             self.context.report("evolving", number, generations)?;
-            let census = self.population.census(number, &self.problem.columns);
+            let census = self.population.census(number, deadline.elapsed(), &self.problem.columns);
             let earlier = if recent.len() == patience { recent.pop_front() } else { None };
             let converged = earlier.is_some_and(|earlier| {
                 earlier.best_score == census.best_score

@@ -16,6 +16,9 @@ pub struct Generation {
     pub mean_score: f64,
     /// The columns that occur, ascending, each with the share of members that hold it.
     pub frequencies: Vec<(usize, f32)>,
+    /// The seconds since the fit began. They are not serialised, since runs would then differ.
+    #[serde(skip)]
+    pub elapsed: f64,
 }
 
 impl Generation {

@@ -122,7 +122,7 @@ impl<'a> Population<'a> {
     }
 
     /// The record of the population as it is; `columns` are the table's positions.
-    pub fn census(&self, number: usize, columns: &[usize]) -> Generation {
+    pub fn census(&self, number: usize, elapsed: f64, columns: &[usize]) -> Generation {
         let mut counts = vec![0_u32; columns.len()];
         self.members.iter().flat_map(|member| &member.subset).for_each(|&j| counts[j] += 1);
         let size = self.members.len();
@@ -130,6 +130,7 @@ impl<'a> Population<'a> {
         let total: f64 = self.members.iter().map(|member| member.fitness.score).sum();
         Generation {
             number,
+            elapsed,
             best_score: self.scorer.judge.signed(self.best().fitness.score),
             mean_score: self.scorer.judge.signed(total / size as f64),
             frequencies: held.map(|(&j, count)| (j, count as f32 / size as f32)).collect(),

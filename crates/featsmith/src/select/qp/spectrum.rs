@@ -10,7 +10,7 @@ use crate::{Context, Error, Result, random, simd};
 const SMALL: usize = 64;
 const MOST_STEPS: usize = 512;
 /// The eigenvector's residual at which to stop. The eigenvalue's error is about its square.
-const TOLERANCE: f64 = 1e-6;
+const TOLERANCE: f64 = 1e-4;
 
 /// The least eigenvalue of `matrix`, whose triangles must both be filled.
 pub(super) fn least_eigenvalue(matrix: &Mat<f64>, context: &Context) -> Result<f64> {
@@ -49,7 +49,7 @@ pub(super) fn least_eigenvalue(matrix: &Mat<f64>, context: &Context) -> Result<f
             if exhausted || length * vectors[(steps - 1, 0)].abs() < TOLERANCE {
                 return Ok(values[0]);
             }
-            next_look += next_look / 2;
+            next_look += next_look / 4;
         }
     }
 }
