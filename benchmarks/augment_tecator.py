@@ -11,12 +11,7 @@ import pandas as pd
 from augment_study import Networks, procrustes
 from timing import DATA
 
-VARIANTS = [
-    {"cv": 10},
-    {"cv": 10, "n_components": 2},
-    {"cv": 10, "n_components": 20},
-    {"cv": 10, "method": "pca", "n_components": 20},
-]
+VARIANTS = [{"cv": 10}, {"cv": 10, "n_components": 2}]
 TRAINING_ROWS, SEEDS = 170, range(10)
 
 if __name__ == "__main__":

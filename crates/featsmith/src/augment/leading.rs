@@ -61,8 +61,9 @@ impl Tridiagonal {
             let middles: Vec<f64> = lows.iter().zip(&highs).map(|(a, b)| (a * b).sqrt()).collect();
             let below = count_below(&self.diagonal, &squares, &middles);
             for a in 0..count {
-                let bounds = if below[a] >= (size - a) as f64 { &mut highs } else { &mut lows };
-                bounds[a] = middles[a];
+                let is_above = below[a] >= (size - a) as f64;
+                let bound = if is_above { &mut highs[a] } else { &mut lows[a] };
+                *bound = middles[a];
             }
         }
         highs.truncate(count);
