@@ -116,7 +116,7 @@ impl<'a> Lens<'a> {
     fn judge_batch(&self, genes: &[Gene], floor: f64, work: &mut Work) -> Vec<Member> {
         let count = self.rows.count;
         work.values.resize(count * BATCH, 0.0);
-        let limit = if self.robust { tune!("wins", VALUE_LIMIT) } else { f64::INFINITY };
+        let limit = if !self.fit.is_gaussian() { tune!("cwins", VALUE_LIMIT) } else if self.robust { tune!("wins", VALUE_LIMIT) } else { f64::INFINITY };
         let mut usable = Vec::with_capacity(genes.len());
         for gene in genes {
             let values = &mut work.values[usable.len() * count..][..count];

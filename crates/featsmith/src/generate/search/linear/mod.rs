@@ -33,7 +33,7 @@ pub(super) struct Outcome {
 /// The formulas that help the linear model, `room` at most.
 pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
     let mut rounds = Rounds::new(problem)?;
-    for round in 0..2 * room {
+    for round in 0..3 * room {
         problem.clock.context.report("searching", rounds.accepted.len(), room)?;
         if rounds.accepted.len() == room
             || (round > 0 && problem.clock.is_up()?)
@@ -62,7 +62,8 @@ fn price(fit: &Fit, gene: &Gene) -> f64 {
     } else {
         (tune!("calpha", 0.7), tune!("cbeta", 1.0))
     };
-    alpha * description + beta * depth + tune!("perdf", 1.0) * fit.freedom()
+    let found = fit.design.width().saturating_sub(fit.problem.base.width()) as f64;
+ alpha * description / (1.0 + tune!("fdr", 0.0) * found) + beta * depth + tune!("perdf", 1.0) * fit.freedom()
 }
 
 /// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
@@ -104,6 +105,8 @@ struct Rounds<'a> {
     barred: FxHashSet<u64>,
     validation: Validation,
     draws: Vec<f64>,
+/// How many times the usual number of candidates the next round screens.
+breadth: usize,
 }
 
 impl<'a> Rounds<'a> {
@@ -113,7 +116,7 @@ impl<'a> Rounds<'a> {
         Ok(Self {
             fit: Fit::new(problem, problem.base.clone())?,
             accepted: Vec::new(),
-            survivors: Vec::new(),
+            survivors: Vec::new(), breadth: 1,
             barred: FxHashSet::default(),
             validation: Validation::new(&problem.supervision.folds(seed)?, rows),
             draws: (0..rows).map(|_| 1.0 - stream.random::<f64>()).collect(),
@@ -123,7 +126,7 @@ impl<'a> Rounds<'a> {
     /// Evicts a formula that has become redundant, or adds one. False if there is nothing to do.
     fn play(&mut self, round: usize) -> Result<bool> {
         let problem = self.fit.problem;
-        let coarse_rows = (problem.rows() / 8).max(tune!("coarse", 512.0) as usize);
+        let coarse_rows = (problem.rows() / 8).max(tune!("coarse", 512.0) as usize) * self.breadth.min(2);
         let robust = Funnel::new(&self.fit, coarse_rows, &self.draws, true)?;
         if let Some(at) = self.redundant(&robust.fine) {
             return self.evict(at).map(|()| true);
@@ -177,7 +180,10 @@ impl<'a> Rounds<'a> {
         let Some(winner) = winner.filter(|it| {
             it.score.fitness > 0.0 && self.matters(it.score.share * self.fit.deviance)
         }) else {
-            return Ok(false);
+            // Where much has been found, more is likely, and is worth one wider look.
+ let again = self.breadth == 1 && self.accepted.len() >= tune!("rich", 4.0) as usize;
+ self.breadth = tune!("breadth", 4.0) as usize;
+ return Ok(again);
         };
         if tune!("trace", 0.0) > 0.0 {
             eprintln!(
@@ -191,7 +197,8 @@ impl<'a> Rounds<'a> {
                 winner.cut
             );
         }
-        self.barred.insert(winner.gene.key());
+        self.breadth = 1;
+self.barred.insert(winner.gene.key());
         self.accepted.push(Accepted::add(&mut self.fit, winner)?);
         Ok(true)
     }
@@ -245,7 +252,7 @@ impl<'a> Rounds<'a> {
             &values,
             &lens.blocks.iter().map(|it| it.signal()).collect::<Vec<_>>(),
         );
-        let at_least = |count: f64| problem.scaled(count).max(count as usize);
+        let at_least = |count: f64| self.breadth * problem.scaled(count).max(count as usize);
         let short = |&(i, j): &(usize, usize)| {
             parts[i].gene.tokens().len() + parts[j].gene.tokens().len()
                 <= tune!("pairlen", 10.0) as usize

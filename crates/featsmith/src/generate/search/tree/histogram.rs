@@ -38,7 +38,7 @@ pub(super) struct Node<'a> {
     /// What a formula has to beat: the gain of the best column so far.
     pub incumbent: f64,
     pub depth: usize,
-    pub share: f64,
+    
 }
 
 /// The best split on some values.
@@ -96,7 +96,7 @@ impl<'a> Node<'a> {
             redundancy: 1.0,
             incumbent: 0.0,
             depth: 0,
-            share: 1.0,
+            
         };
         let mut variance = 0.0;
         for output in 0..outputs {
@@ -147,34 +147,7 @@ impl<'a> Node<'a> {
             || assign_bins(&work.values, &mut work.bins),
         );
         self.tally(work, |_| true);
-        let mut cut = simd::vectorized(
-            #[inline(always)]
-            || self.best_cut(&mut work.histogram),
-        );
-        if self.outputs <= 2 && tune!("t_lin", 0.0) > 0.0 {
-            let n = self.rows.count as f64;
-            let (mut sx, mut sxx, mut sxy, mut sy) = (0.0, 0.0, 0.0, 0.0);
-            for bin in 0..BINS {
-                let d = |o: usize, p: usize| {
-                    f64::from(
-                        work.histogram[o][bin][p]
-                            - if bin > 0 { work.histogram[o][bin - 1][p] } else { 0.0 },
-                    )
-                };
-                let w: f64 = (0..self.outputs).map(|o| d(o, 0)).sum();
-                let x = bin as f64;
-                sx += w * x;
-                sxx += w * x * x;
-                sxy += d(0, 1) * x;
-                sy += d(0, 1);
-            }
-            let r2 = (sxy - sx * sy / n).powi(2) / (sxx - sx * sx / n + 1e-6) * self.outputs as f64
-                / self.impurity;
-            let mix = tune!("t_lin", 0.0);
-            cut.gain =
-                (1.0 - mix) * cut.gain - mix * n * simd::ln((1.0 - r2).max(1e-3)) / self.redundancy;
-        }
-        cut
+        simd::vectorized(#[inline(always)] || self.best_cut(&mut work.histogram))
     }
 
     /// Sums the amounts of the `wanted` rows in each bin.
@@ -218,7 +191,7 @@ impl<'a> Node<'a> {
         let bin = (1..BINS).fold(0, |best, bin| if drops[bin] > drops[best] { bin } else { best });
         let drop = f64::from(drops[bin]);
         let gain = match self.quantity {
-            Some(_) => self.staircase_gain(&histogram[0], drop),
+            Some(_) => self.staircase_gain(&histogram[0]),
             None => {
                 let term = |amount: f32| {
                     if amount > 1e-6 {
@@ -230,23 +203,16 @@ impl<'a> Node<'a> {
                 let parted = |whole: f32, left: f32| term(left) + term(whole - left) - term(whole);
                 let within: f64 =
                     histogram.iter().map(|sums| parted(sums[BINS - 1][0], sums[bin][0])).sum();
-                let likelihood = 2.0 * (within - parted(total, weight[bin]));
-                let mix = tune!("t_gini", 0.0);
-                let pearson = -f64::from(total) * simd::ln((1.0 - drop / self.impurity).max(1e-3));
-                if drop > 0.0 {
-                    likelihood * (1.0 - mix) + mix * tune!("t_ginis", 1.0) * pearson
-                } else {
-                    0.0
-                }
+                if drop > 0.0 { 2.0 * (within - parted(total, weight[bin])) } else { 0.0 }
             }
         };
         Cut { bin: bin as u8, drop, gain: gain / self.redundancy }
     }
 
-    /// A tree splits a good predictor of a quantity again and again, so its gain mixes that of one
-    /// split with that of a whole staircase, which is also much less noisy.
+    /// A tree splits a good predictor of a quantity again and again, so its gain is that of a whole
+    /// staircase, which is also much less noisy than that of one split.
     #[inline(always)]
-    fn staircase_gain(&self, cumulative: &[[f32; 2]; BINS], drop: f64) -> f64 {
+    fn staircase_gain(&self, cumulative: &[[f32; 2]; BINS]) -> f64 {
         let rows = self.rows.count as f64;
         let per_step = tune!("t_step", BINS_PER_STEP as f64) as usize;
         let (mut explained, mut steps, mut last) = (0.0, 0.0, [0.0; 2]);
@@ -258,9 +224,12 @@ impl<'a> Node<'a> {
                 last = cumulative[bin];
             }
         }
-        let statistic = |drop: f64| -rows * simd::ln((1.0 - drop / self.impurity).max(1e-4));
-        let mix = tune!("t_mix", 0.7);
-        (1.0 - mix) * statistic(drop) + mix * (statistic(explained) - steps)
+        -rows * simd::ln((1.0 - explained / self.impurity).max(1e-4)) - steps
+    }
+
+    /// The share of a quantity's impurity that the staircase of `cut` explains.
+    pub fn explained(&self, cut: Cut) -> f64 {
+        1.0 - simd::exp(-cut.gain * self.redundancy / self.rows.count as f64)
     }
 
     /// After a cut in `work`: for each class, whether most of it lies on the left.
@@ -304,7 +273,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn score(&self, gene: &Gene, cut: Cut) -> Score {
-        let fitness = cut.gain * super::brevity(gene) - self.incumbent - super::price(self, gene);
+        let fitness = cut.gain * super::brevity(self, gene) - self.incumbent - super::price(self, gene);
         Score { gain: cut.gain, fitness, share: cut.drop / self.impurity }
     }
 }

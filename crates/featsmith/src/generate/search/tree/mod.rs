@@ -74,19 +74,18 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
 fn price(node: &Node, gene: &Gene) -> f64 {
     let space = &node.problem.space;
     let extra = space.description(gene) - space.pair_description() / 2.0;
-    let noise = 1.0
-        + tune!("t_noise", 0.0) * (1.0 - node.incumbent * 4.0 / node.rows.count as f64).max(0.0);
-    extra
-        * if node.quantity.is_some() {
-            if node.depth == 0 { tune!("t_root", 1.0) } else { tune!("t_alpha", 1.5) }
-        } else {
-            noise * if node.depth == 0 { tune!("t_croot", 1.0) } else { tune!("t_calpha", 1.0) }
-        }
+    match (&node.quantity, node.depth) {
+        // One good index serves a quantity throughout the tree; what seems to beat it lower down rarely does.
+        (Some(_), 0) => tune!("t_root", 0.5) * extra,
+        (Some(_), _) => tune!("t_alpha", 3.0) * extra,
+        (None, _) => tune!("t_calpha", 0.3) * extra + tune!("t_node", 0.6) * gene.tokens().len() as f64,
+    }
 }
 
 /// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
-fn brevity(gene: &Gene) -> f64 {
-    1.0 - tune!("t_brev", 0.005) * gene.tokens().len() as f64
+fn brevity(node: &Node, gene: &Gene) -> f64 {
+    let per_node = if node.quantity.is_some() { tune!("t_brev", 0.004) } else { tune!("t_cbrev", 0.007) };
+    1.0 - per_node * gene.tokens().len() as f64
 }
 
 struct Grower<'a> {
@@ -123,15 +122,15 @@ impl Grower<'_> {
         let incumbent = best_by(&cuts, |cut| cut.gain);
         node.incumbent = cuts[incumbent].gain;
         node.depth = depth;
-        node.share = share;
+        
         let mut chance = 2.0 * simd::ln(30.0 * cuts.len() as f64) + 2.0 * node.outputs as f64;
 
         node.cut_column(self.columns.column(incumbent), work);
-        let to_beat = self.held_out_drop(&node, work) - tune!("t_slack", 0.0) * node.impurity;
+        let to_beat = self.held_out_drop(&node, work) - if node.quantity.is_some() { tune!("t_rslack", 0.02) } else { tune!("t_slack", 0.01) } * node.impurity;
         let least = if node.quantity.is_some() {
             tune!("t_least", 0.002)
         } else {
-            tune!("t_cleast", 0.001)
+            tune!("t_cleast", 0.0007)
         };
         let most_drop = cuts[best_by(&cuts, |cut| cut.drop)].drop;
         for Member { gene, score } in self.challengers(&node, &cuts, incumbent, visit)? {
@@ -139,7 +138,10 @@ impl Grower<'_> {
             values.iter_mut().filter(|it| it.is_infinite()).for_each(|it| *it = f64::NAN);
             Spread::of(&values, &problem.weights).inspect(|spread| spread.standardise(&mut values));
             let cut = node.cut_column(&values, work);
-            let gain = share * (cut.drop - most_drop) / node.impurity;
+            let gain = share * match node.quantity {
+ Some(_) => node.explained(cut) - node.explained(cuts[incumbent]),
+ None => (cut.drop - most_drop) / node.impurity,
+ };
             if gain > least
                 && self.held_out_drop(&node, work) > to_beat
                 && !self.spoils_the_top(&values, work)
@@ -152,7 +154,7 @@ impl Grower<'_> {
             }
         }
         self.convinced |= cuts[incumbent].gain > 2.0 * chance;
-        chance *= tune!("t_stop", 0.7);
+        chance *= tune!("t_stop", 0.45);
         let column = best_by(&cuts, |cut| cut.drop);
         if cuts[column].gain < chance {
             return Ok(None);
