@@ -9,6 +9,37 @@ const LN_2_TAIL: f64 = (LN_2 - LN_2_HEAD) + 2.319_046_813_846_3e-17;
 /// Adding this rounds to a whole number, which is left in the low bits.
 pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
 
+/// 1/3, 1/5, 1/7, …
+const ATANH_SERIES: [f64; 10] = {
+    let (mut series, mut term) = ([0.0; 10], 0);
+    while term < series.len() {
+        series[term] = 1.0 / (2 * term + 3) as f64;
+        term += 1;
+    }
+    series
+};
+/// 1/1!, 1/2!, 1/3!, …
+const EXP_SERIES: [f64; 13] = {
+    let (mut series, mut term) = ([1.0; 13], 1);
+    while term < series.len() {
+        series[term] = series[term - 1] / (term + 1) as f64;
+        term += 1;
+    }
+    series
+};
+
+/// The polynomial with these coefficients, lowest power first. Over a constant array it unrolls,
+/// which the loop around it needs in order to vectorise.
+#[inline(always)]
+fn horner<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
+    let (mut sum, mut term) = (coefficients[N - 1], N - 1);
+    while term > 0 {
+        term -= 1;
+        sum = sum * x + coefficients[term];
+    }
+    sum
+}
+
 /// The natural logarithm; NaN unless `x` is positive and finite.
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
@@ -21,10 +52,7 @@ pub fn ln(x: f64) -> f64 {
     let exponent = f64::from_bits(ROUNDER.to_bits() + biased) - ROUNDER - bias;
     // ln m = 2·atanh(s) = 2s·(1 + s²/3 + s⁴/5 + …)
     let s = (m - 1.0) / (m + 1.0);
-    let mut series = 0.0;
-    for term in (1..=10).rev() {
-        series = (series + 1.0 / f64::from(2 * term + 1)) * (s * s);
-    }
+    let series = horner(&ATANH_SERIES, s * s) * (s * s);
     let result = exponent * LN_2_HEAD + (2.0 * s + (2.0 * s * series + exponent * LN_2_TAIL));
     if x > 0.0 && x < f64::INFINITY { result } else { f64::NAN }
 }
@@ -35,11 +63,7 @@ pub fn exp(x: f64) -> f64 {
     let x = x.clamp(-800.0, 800.0);
     let exponent = (x * LOG2_E + ROUNDER) - ROUNDER;
     let r = (x - exponent * LN_2_HEAD) - exponent * LN_2_TAIL;
-    let (mut series, mut coefficient) = (0.0, 1.0 / 6_227_020_800.0);
-    for term in (1..=13).rev() {
-        series = (series + coefficient) * r;
-        coefficient *= f64::from(term);
-    }
+    let series = horner(&EXP_SERIES, r) * r;
     // Two factors, since 2^exponent itself may be out of range.
     let half = (exponent * 0.5 + ROUNDER) - ROUNDER;
     (series + 1.0) * power_of_two(half) * power_of_two(exponent - half)

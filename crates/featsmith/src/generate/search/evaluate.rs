@@ -1,6 +1,7 @@
 //! Computing a candidate on the rows of a search, into space that is used again for the next one.
 
 use super::gene::{Gene, MAX_NODES, Token, arity};
+use crate::models::Spread;
 use crate::simd;
 
 /// Rows computed at a time, so that intermediate values stay in the fastest cache.
@@ -111,6 +112,12 @@ impl Scratch {
             }
         }
     }
+}
+
+/// Standardises a candidate's values in double precision and under weights, unless they are all equal.
+pub(super) fn standardise_exactly(values: &mut [f64], weights: &[f64]) -> Option<Spread> {
+    values.iter_mut().filter(|it| it.is_infinite()).for_each(|it| *it = f64::NAN);
+    Spread::of(values, weights).inspect(|spread| spread.standardise(values))
 }
 
 /// As [`Rows::standardised`], for values at hand; for use inside [`simd::vectorized`].

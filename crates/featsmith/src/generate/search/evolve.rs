@@ -10,6 +10,9 @@ use super::variation::Variation;
 use crate::Result;
 use crate::random::Stream;
 
+/// The share of children that come from crossover, and of parents that are earlier winners.
+const CROSSOVER_SHARE: f64 = 0.3;
+const ELDER_SHARE: f64 = 0.25;
 /// The members that breed.
 const POPULATION: usize = 20;
 /// A stalled population that is less diverse than this has its worse half replaced.
@@ -118,7 +121,7 @@ impl<'a, J: Judge> Population<'a, J> {
 
     fn child(&self, elders: &[Gene], stream: &mut Stream) -> Option<Gene> {
         let parent = |stream: &mut Stream| match !elders.is_empty()
-            && stream.random_bool(super::tune!("elders", 0.25))
+            && stream.random_bool(ELDER_SHARE)
         {
             true => &elders[stream.random_range(0..elders.len())],
             false => {
@@ -127,7 +130,7 @@ impl<'a, J: Judge> Population<'a, J> {
             }
         };
         let mother = parent(stream);
-        match stream.random_bool(super::tune!("cross", 0.3)) {
+        match stream.random_bool(CROSSOVER_SHARE) {
             true => self.variation.crossover(mother, parent(stream), stream),
             false => self.variation.mutate(mother, stream),
         }
@@ -142,10 +145,9 @@ impl<'a, J: Judge> Population<'a, J> {
         let mut entrants = self.judge.judge(&genes, floor);
         entrants.retain(|it| it.score.fitness > floor);
         entrants.append(&mut self.members);
-        // Fitnesses that differ only by rounding must not decide which of two equal formulas stays.
-        let mut order: Vec<usize> = (0..entrants.len()).collect();
-        order.sort_by(|&a, &b| entrants[b].score.fitness.total_cmp(&entrants[a].score.fitness));
-        for entrant in order.into_iter().map(|at| &entrants[at]) {
+        entrants.sort_by(|a, b| b.score.fitness.total_cmp(&a.score.fitness));
+        for entrant in &entrants {
+            // Equal gains mean one formula in two wordings, and the cheaper came first.
             let same = |member: &Member| {
                 (member.score.gain - entrant.score.gain).abs() <= 2e-5 * entrant.score.gain.abs()
             };

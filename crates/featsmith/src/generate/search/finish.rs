@@ -2,10 +2,13 @@
 
 use super::constants::{near, roundest};
 use super::gene::Gene;
-use super::{Model, SearchSettings, tune};
+use super::{Model, SearchSettings};
 use crate::formula::{Adjustment, Binary};
 use crate::recipe::{Inputs, Outputs};
 use crate::{Context, Formula, Recipe, Result, Table, simd};
+
+/// Bounds lie this share of the training range beyond it.
+const ROOM: f64 = 0.5;
 
 /// A formula that a search chose.
 #[derive(Debug, Clone, Copy)]
@@ -36,7 +39,7 @@ pub(super) fn finished(
     // The search gave undefined rows the mean, and scored the formula so.
     let mean: f64 = values.iter().map(|it| it.max(low).min(high) / values.len() as f64).sum();
     let width = high - low;
-    let room = tune!("room", 0.5) * width;
+    let room = ROOM * width;
     let (formula, unit) = rescaled(formula, low.abs().max(high.abs()), width, settings);
     let formula = formula.adjusted(Adjustment::Fill(near(mean * unit, width * unit / 200.0)));
     let edge = |cut: f64, from: f64, to: f64| match cut.is_finite() {

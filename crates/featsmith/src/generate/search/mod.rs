@@ -28,14 +28,6 @@ use super::Model;
 use crate::recipe::Step;
 use crate::{Context, Error, Formula, Recipe, Result, Supervision, Table, Task};
 
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-        *VALUE.get_or_init(|| std::env::var($name).ok().map_or($default, |it| it.parse().unwrap()))
-    }};
-}
-use tune;
-
 /// How to search.
 ///
 /// ```

@@ -2,7 +2,6 @@
 
 use super::gene::Gene;
 use super::space::Part;
-use super::tune;
 use crate::formula::{Binary, Unary};
 
 /// Where a column may bend, as quantiles.
@@ -41,15 +40,20 @@ pub(super) fn of_two(first: &Part, second: &Part, out: &mut Vec<Gene>) {
             out.extend(above.gene.binary(Binary::Div, &below.gene));
         }
     }
-    if tune!("centred", 1.0) > 0.0
-        && let (Some(a), Some(b)) = (centred(first), centred(second))
-    {
+    if let (Some(a), Some(b)) = (centred(first), centred(second)) {
         out.extend(a.binary(Binary::Times, &b));
     }
     if first.profile.overlaps(&second.profile) {
         out.extend([a.binary(Binary::Min, b), a.binary(Binary::Max, b)].into_iter().flatten());
         out.extend(a.binary(Binary::Minus, b).and_then(|it| it.unary(Unary::Abs)));
     }
+}
+
+/// These add nothing to a linear model, but are steps towards a law and slants for a tree.
+pub(super) fn sum_and_difference(a: &Part, b: &Part, out: &mut Vec<Gene>) {
+    out.extend(
+        [Binary::Plus, Binary::Minus].into_iter().filter_map(|it| a.gene.binary(it, &b.gene)),
+    );
 }
 
 fn centred(part: &Part) -> Option<Gene> {

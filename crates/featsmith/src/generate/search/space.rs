@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::constants::{Profile, digits, roundest};
 use super::evaluate::Rows;
 use super::gene::{Gene, Token};
-use super::tune;
 use crate::formula::{Binary, Unary};
 use crate::{Formula, simd};
 
@@ -168,10 +167,9 @@ impl Space {
         let per_leaf = simd::ln(self.leaves.len() as f64 + 1.0);
         let length = |token: &Token| match token {
             Token::Leaf(_) => per_leaf,
-            Token::Constant(value) => tune!("d_const", 0.6) + 0.4 * f64::from(digits(*value)),
+            Token::Constant(value) => 0.6 + 0.4 * f64::from(digits(*value)),
             Token::Unary(Unary::Exp | Unary::Cube) => 2.0,
-            Token::Unary(_) => tune!("d_unary", 1.2),
-            Token::Binary(_) => tune!("d_binary", 1.2),
+            Token::Unary(_) | Token::Binary(_) => 1.2,
         };
         gene.tokens().iter().map(length).sum()
     }

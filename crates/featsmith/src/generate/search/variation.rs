@@ -7,10 +7,10 @@ use super::constants::near;
 use super::gene::{Gene, Token};
 use super::seeds::minus;
 use super::space::Space;
-use super::tune;
 use crate::formula::Binary;
 use crate::random::Stream;
 
+const FEW_OPERANDS: usize = 32;
 /// Rows that suggest a new constant.
 const GLANCE_ROWS: usize = 12;
 
@@ -25,7 +25,17 @@ pub(super) struct Variation<'a> {
     pub oblique: bool,
 }
 
-impl Variation<'_> {
+impl<'a> Variation<'a> {
+    /// Draws mostly the `promising` operands, and the others too if there are few.
+    pub fn favouring(
+        space: &'a Space,
+        promising: impl Iterator<Item = usize>,
+        oblique: bool,
+    ) -> Self {
+        let others = if space.leaves.len() <= FEW_OPERANDS { space.leaves.len() } else { 0 };
+        Self { space, operands: promising.chain(0..others).collect(), oblique }
+    }
+
     /// A subtree of `father` takes the place of one of `mother`'s, or is combined with it.
     pub fn crossover(&self, mother: &Gene, father: &Gene, stream: &mut Stream) -> Option<Gene> {
         let at = any_node(mother, stream);
@@ -145,11 +155,7 @@ impl Variation<'_> {
     }
 
     fn combine(&self, a: &Gene, b: &Gene, stream: &mut Stream) -> Option<Gene> {
-        if stream.random_bool(if self.oblique {
-            tune!("t_oblique", 0.3)
-        } else {
-            tune!("oblique", 0.0)
-        }) {
+        if self.oblique && stream.random_bool(0.3) {
             let [wide, narrow] = [a, b].map(|it| self.space.profile(it, GLANCE_ROWS).spread());
             let weight = wide / narrow * stream.random_range(0.1..1.0);
             let operator = if stream.random_bool(0.5) { Binary::Plus } else { Binary::Minus };

@@ -56,8 +56,7 @@ impl Block {
         let floor = match fit.is_gaussian() {
             true => 0.0,
             false => {
-                super::super::tune!("negl", NEGLIGIBLE)
-                    * lens_rows.iter().map(|&row| information(row)).sum::<f64>()
+                NEGLIGIBLE * lens_rows.iter().map(|&row| information(row)).sum::<f64>()
                     / lens_rows.len() as f64
             }
         };
@@ -100,8 +99,7 @@ impl Block {
             (0..width).map(|j| penalty(j) * (output.coefficients[j] + step[j]).powi(2)).sum();
 
         if robust && fit.is_gaussian() {
-            let limit = super::super::tune!("huber", RESIDUAL_LIMIT)
-                * (simd::dot(&residuals, &residuals) / count as f64).sqrt();
+            let limit = RESIDUAL_LIMIT * (simd::dot(&residuals, &residuals) / count as f64).sqrt();
             let change: Vec<f64> =
                 residuals.iter().map(|it| it.max(-limit).min(limit) - it).collect();
             simd::add_scaled(&mut residuals, 1.0, &change);

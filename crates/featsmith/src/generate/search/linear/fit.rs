@@ -1,7 +1,6 @@
 //! The linear model as it stands during a search, and what it still gets wrong.
 
 use super::super::problem::Problem;
-use super::super::tune;
 use crate::linalg::{self, Mat, MatMut};
 use crate::models::{Design, Logistic, Ridge, Spread, column, penalised_factor, product};
 use crate::{Result, Target, simd};
@@ -62,11 +61,7 @@ impl<'a> Fit<'a> {
                     0.0
                 };
                 let gram = design.weighted_gram(weights, 0.0);
-                (
-                    Family::Gaussian { target, gram },
-                    penalty.max(tune!("lam", LEAST_PENALTY) * rows),
-                    rows,
-                )
+                (Family::Gaussian { target, gram }, penalty.max(LEAST_PENALTY * rows), rows)
             }
             Target::Classes { codes, labels } => {
                 let mut totals = vec![0.0; labels.len()];
@@ -158,11 +153,7 @@ impl<'a> Fit<'a> {
                 );
                 if !last {
                     let noise = 1.0 - simd::dot(&slopes, &coefficients) / self.null_deviance;
-                    self.penalty += if design.width() > 1 {
-                        tune!("prior", PRIOR) * noise.max(0.0)
-                    } else {
-                        0.0
-                    };
+                    self.penalty += if design.width() > 1 { PRIOR * noise.max(0.0) } else { 0.0 };
                     continue;
                 }
                 let mut errors = target.clone();
@@ -179,14 +170,8 @@ impl<'a> Fit<'a> {
         if let (Family::Logistic(model), Target::Classes { codes, labels }) =
             (&mut self.family, &self.problem.supervision.target)
         {
-            self.deviance = 2.0
-                * model.fit(
-                    design,
-                    codes,
-                    weights,
-                    tune!("tol", 0.1),
-                    self.problem.clock.context,
-                )?;
+            self.deviance =
+                2.0 * model.fit(design, codes, weights, 0.1, self.problem.clock.context)?;
             let (probabilities, skipped) = (model.predict(design), labels.len() - model.outputs());
             let output = |(class, probabilities): (usize, &[f64])| {
                 let rows = || probabilities.iter().zip(codes).zip(weights);

@@ -9,10 +9,11 @@ use rustc_hash::FxHashSet;
 use super::super::evolve::{Budget, Member, Population};
 use super::super::gene::Gene;
 use super::super::variation::Variation;
-use super::super::{seeds, tune};
+use super::super::{screen, seeds};
 use super::fit::Fit;
 use super::lens::{Funnel, Lens};
-use super::{Accepted, Rounds, price};
+use super::price::price;
+use super::{Accepted, Rounds};
 use crate::formula::{Binary, Unary};
 use crate::models::Design;
 use crate::{Result, random, simd};
@@ -50,8 +51,7 @@ pub(super) fn replace_patches(rounds: &mut Rounds) -> Result<bool> {
     let prices: f64 = patches.iter().map(|gene| price(patched, gene)).sum();
     let allowance = 2.0 * prices + 2.0 * problem.base.width() as f64 + 10.0;
     let enough = 1.0 - noise * simd::exp(allowance / patched.spare_rows(problem.rows())) - 2e-5;
-    let attempts =
-        problem.scaled(if noise < LITTLE_NOISE { tune!("law_tries", 4.0) } else { 1.0 }).max(1);
+    let attempts = problem.scaled(if noise < LITTLE_NOISE { 4.0 } else { 1.0 }).max(1);
     let Some(law) = evolve(rounds, &patches, operands, enough, attempts)? else { return Ok(false) };
 
     let mut fit = Fit::new(problem, problem.base.clone())?;
@@ -76,8 +76,8 @@ fn evolve(
     let funnel = Funnel::new(&bare, COARSE_ROWS, &rounds.draws, false)?;
     let variation = Variation { space: &problem.space, operands, oblique: false };
     let budget = Budget {
-        brood: problem.scaled(tune!("law_brood", 100.0)),
-        patience: problem.scaled(tune!("law_patience", 4.0)).max(1),
+        brood: problem.scaled(100.0),
+        patience: problem.scaled(4.0).max(1),
         generations: problem.scaled(40.0),
         sweep_above: 0.0,
         enough,
@@ -106,11 +106,7 @@ fn simple_formulas(Variation { space, operands, .. }: &Variation) -> Vec<Gene> {
         seeds::of_one(a, &mut genes);
         for b in operands[..at].iter().map(|&j| &space.leaves[j]) {
             seeds::of_two(a, b, &mut genes);
-            genes.extend(
-                [Binary::Plus, Binary::Minus]
-                    .into_iter()
-                    .filter_map(|it| a.gene.binary(it, &b.gene)),
-            );
+            seeds::sum_and_difference(a, b, &mut genes);
         }
     }
     genes
@@ -126,7 +122,7 @@ fn two_level_formulas(variation: &Variation) -> Vec<Gene> {
                 .into_iter()
                 .chain([b.binary(Binary::Div, a)])
         };
-        super::super::screen::pairs(parts.len()).flat_map(pair).flatten().collect()
+        screen::pairs(parts.len()).flat_map(pair).flatten().collect()
     };
     let leaves: Vec<Gene> = variation.operands.iter().take(4).map(|&j| Gene::leaf(j)).collect();
     let squares: Vec<Gene> = leaves.iter().filter_map(|it| it.unary(Unary::Square)).collect();
@@ -137,7 +133,7 @@ fn two_level_formulas(variation: &Variation) -> Vec<Gene> {
     let distance = |(i, j): (usize, usize)| {
         differences[i].binary(Binary::Plus, &differences[j])?.unary(Unary::Sqrt)
     };
-    genes.extend(super::super::screen::pairs(differences.len()).filter_map(distance));
+    genes.extend(screen::pairs(differences.len()).filter_map(distance));
     genes
 }
 
@@ -152,5 +148,5 @@ fn relevant_operands(rounds: &Rounds) -> Result<Vec<usize>> {
     }
     let noise = 30.0 * fit.deviance / fit.null_deviance / problem.rows() as f64;
     let relevant = relevance.iter().zip(0..).filter(|(it, _)| **it > noise.max(1e-3));
-    Ok(super::super::screen::best(relevant.map(|(&it, j)| (it as f32, j)), usize::MAX))
+    Ok(screen::best(relevant.map(|(&it, j)| (it as f32, j)), usize::MAX))
 }

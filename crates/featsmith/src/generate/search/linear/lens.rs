@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use super::super::evaluate::{Rows, Scratch};
 use super::super::evolve::{Judge, Member, Score};
 use super::super::gene::Gene;
-use super::super::tune;
+use super::super::screen;
 use super::block::{Block, Projection};
 use super::fit::Fit;
+use super::price::{brevity, least_inflation, price};
 
 use crate::{Result, simd};
 
@@ -78,14 +79,9 @@ impl<'a> Lens<'a> {
         } else {
             (drop, drop / self.fit.deviance)
         };
-        let fitness = gain * super::brevity(gene)
-            - super::price(self.fit, gene) * inflation.max(self.least_inflation());
+        let fitness =
+            gain * brevity(gene) - price(self.fit, gene) * inflation.max(least_inflation(self.fit));
         Score { gain, fitness, share }
-    }
-
-    /// A penalised classifier is less sure than it could be, so its errors can vary less than it assumes.
-    pub fn least_inflation(&self) -> f64 {
-        if self.fit.is_gaussian() { 1.0 } else { tune!("kmin", 0.5) }
     }
 
     /// How much more a candidate's slope varies than the model assumes, judged by the rows' own
@@ -108,7 +104,8 @@ impl<'a> Lens<'a> {
             let effect = projection.effects[at];
             drop += effect.drop();
             robust_drop += effect.drop()
-                / (variance / (effect.curvature * self.dispersion())).max(self.least_inflation());
+                / (variance / (effect.curvature * self.dispersion()))
+                    .max(least_inflation(self.fit));
         }
         if robust_drop > 0.0 { drop / robust_drop } else { 1.0 }
     }
@@ -116,7 +113,7 @@ impl<'a> Lens<'a> {
     fn judge_batch(&self, genes: &[Gene], floor: f64, work: &mut Work) -> Vec<Member> {
         let count = self.rows.count;
         work.values.resize(count * BATCH, 0.0);
-        let limit = if !self.fit.is_gaussian() { tune!("cwins", VALUE_LIMIT) } else if self.robust { tune!("wins", VALUE_LIMIT) } else { f64::INFINITY };
+        let limit = if self.robust { VALUE_LIMIT } else { f64::INFINITY };
         let mut usable = Vec::with_capacity(genes.len());
         for gene in genes {
             let values = &mut work.values[usable.len() * count..][..count];
@@ -177,22 +174,16 @@ impl<'a> Funnel<'a> {
 
 impl Judge for Funnel<'_> {
     fn judge(&self, genes: &[Gene], floor: f64) -> Vec<Member> {
-        let passed = BATCH * (genes.len() / (tune!("pass", 8.0) as usize * BATCH)).max(2);
+        let passed = BATCH * (genes.len() / (8 * BATCH)).max(2);
         let Some(coarse) = self.coarse.as_ref().filter(|_| genes.len() > 2 * passed) else {
             return self.fine.judge(genes, floor);
         };
-        let mut members = coarse.judge(genes, f64::NEG_INFINITY);
-        // Gains grow with the rows and prices do not.
-        let growth = (self.fine.rows.count as f64 / coarse.rows.count as f64).sqrt();
-        let promise = |it: &Member| {
-            it.score.gain * growth
-                / (it.score.gain - it.score.fitness).max(1e-9).powf(tune!("promise", 0.5))
-        };
-        let mut order: Vec<(f64, usize)> = members.iter().map(promise).zip(0..).collect();
-        order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let best: Vec<Gene> = order.iter().take(passed).map(|&(_, at)| members[at].gene).collect();
-        members.clear();
-        self.fine.judge(&best, floor)
+        let members = coarse.judge(genes, f64::NEG_INFINITY);
+        // Gains will grow with the rows and penalties will not, so here those count for less.
+        let promise =
+            |Score { gain, fitness, .. }: Score| (gain / (gain - fitness).max(1e-9).sqrt()) as f32;
+        let best = screen::best(members.iter().map(|it| promise(it.score)).zip(0..), passed);
+        self.fine.judge(&best.iter().map(|&at: &usize| members[at].gene).collect::<Vec<_>>(), floor)
     }
 }
 

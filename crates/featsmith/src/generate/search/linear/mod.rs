@@ -6,6 +6,7 @@ mod fit;
 mod law;
 mod lens;
 
+mod price;
 mod validate;
 
 use rand::RngExt;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use self::fit::Fit;
 use self::lens::{Funnel, Lens};
+use self::price::{beyond_chance, least_inflation, matters, price};
 use self::validate::{Validation, Verdict};
 use super::evolve::{Budget, Population};
 use super::finish::Choice;
@@ -21,8 +23,19 @@ use super::gene::Gene;
 use super::problem::Problem;
 use super::space::Part;
 use super::variation::Variation;
-use super::{screen, seeds, tune};
+use super::{screen, seeds};
 use crate::{Result, random};
+
+/// The fewest rows for the first look at a candidate.
+const COARSE_ROWS: usize = 512;
+/// At the default effort, a round starts from this many pairs and single columns.
+const SEED_PAIRS: f64 = 40.0;
+const SEED_COLUMNS: f64 = 16.0;
+/// Two formulas with more nodes between them than this are not paired.
+const LONGEST_PAIR: usize = 10;
+/// Where one formula explains this share of what is left, the largest residuals are not outliers.
+const STRONG_SHARE: f64 = 0.25;
+const FINALISTS: usize = 6;
 
 pub(super) struct Outcome {
     pub choices: Vec<Choice>,
@@ -51,26 +64,6 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
     })
 }
 
-/// The χ² that a formula must reach to be worth having. A simple one pays half of what chance can
-/// reach, as that predicts best; depth, which evolution is good at faking, pays in full.
-fn price(fit: &Fit, gene: &Gene) -> f64 {
-    let space = &fit.problem.space;
-    let description = space.description(gene);
-    let depth = (description - space.pair_description()).max(0.0);
-    let (alpha, beta) = if fit.is_gaussian() {
-        (tune!("alpha", 1.0), tune!("beta", 1.0))
-    } else {
-        (tune!("calpha", 0.7), tune!("cbeta", 1.0))
-    };
-    let found = fit.design.width().saturating_sub(fit.problem.base.width()) as f64;
- alpha * description / (1.0 + tune!("fdr", 0.0) * found) + beta * depth + tune!("perdf", 1.0) * fit.freedom()
-}
-
-/// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
-fn brevity(gene: &Gene) -> f64 {
-    1.0 - tune!("brev", 0.01) * gene.tokens().len() as f64
-}
-
 struct Accepted {
     choice: Choice,
     part: Part,
@@ -84,13 +77,11 @@ impl Accepted {
         let Verdict { gene, cut, values, score, inflation } = verdict;
         let (before, space) = (fit.deviance, &fit.problem.space);
         fit.add(&values.into_iter().map(f64::from).collect::<Vec<_>>())?;
-        let chance = 2.0 * space.description(&gene) + tune!("gate", 0.0) + 2.5 * fit.freedom();
         Ok(Self {
             choice: Choice { gene, cut, gain: (before - fit.deviance) / fit.null_deviance },
             part: space.part(gene),
             convincing: score.gain
-                > chance
-                    * inflation.max(if fit.is_gaussian() { 1.0 } else { tune!("gatemin", 0.5) }),
+                > beyond_chance(fit, &gene) * inflation.max(least_inflation(fit)),
         })
     }
 }
@@ -105,8 +96,8 @@ struct Rounds<'a> {
     barred: FxHashSet<u64>,
     validation: Validation,
     draws: Vec<f64>,
-/// How many times the usual number of candidates the next round screens.
-breadth: usize,
+    /// How many times the usual number of candidates the next round screens.
+    breadth: usize,
 }
 
 impl<'a> Rounds<'a> {
@@ -116,7 +107,8 @@ impl<'a> Rounds<'a> {
         Ok(Self {
             fit: Fit::new(problem, problem.base.clone())?,
             accepted: Vec::new(),
-            survivors: Vec::new(), breadth: 1,
+            survivors: Vec::new(),
+            breadth: 1,
             barred: FxHashSet::default(),
             validation: Validation::new(&problem.supervision.folds(seed)?, rows),
             draws: (0..rows).map(|_| 1.0 - stream.random::<f64>()).collect(),
@@ -126,31 +118,28 @@ impl<'a> Rounds<'a> {
     /// Evicts a formula that has become redundant, or adds one. False if there is nothing to do.
     fn play(&mut self, round: usize) -> Result<bool> {
         let problem = self.fit.problem;
-        let coarse_rows = (problem.rows() / 8).max(tune!("coarse", 512.0) as usize) * self.breadth.min(2);
+        let coarse_rows = (problem.rows() / 8).max(COARSE_ROWS) * self.breadth.min(2);
         let robust = Funnel::new(&self.fit, coarse_rows, &self.draws, true)?;
         if let Some(at) = self.redundant(&robust.fine) {
             return self.evict(at).map(|()| true);
         }
         let (mut start, operands) = self.screened(&robust.fine);
         start.extend(&self.survivors);
-        let variation = Variation { space: &problem.space, operands, oblique: false };
+        let variation = Variation::favouring(&problem.space, operands.into_iter(), false);
         let mut population = Population::new(&robust, &variation, start, &self.barred);
         let budget = Budget {
-            brood: problem.scaled(tune!("brood", 150.0)),
-            patience: problem.scaled(tune!("patience", 1.0)).max(1),
-            generations: problem.scaled(tune!("gens", 8.0)),
-            sweep_above: tune!("sweep", 0.15) / problem.settings.effort,
+            brood: problem.scaled(150.0),
+            patience: problem.scaled(1.0).max(1),
+            generations: problem.scaled(8.0),
+            sweep_above: 0.15 / problem.settings.effort,
             enough: 0.999,
         };
         let elders: Vec<Gene> = self.accepted.iter().map(|it| it.choice.gene).collect();
         let stream = &mut random::stream(problem.settings.seed, "round", round as u64);
-        // Where one formula explains much of what is left, the largest residuals are not outliers.
+
         let is_strong = |population: &Population<_>| {
             self.fit.is_gaussian()
-                && population
-                    .members
-                    .first()
-                    .is_some_and(|it| it.score.share > tune!("plain", 0.25))
+                && population.members.first().is_some_and(|it| it.score.share > STRONG_SHARE)
         };
         if !is_strong(&population) {
             population.evolve(budget, &elders, stream, problem.clock)?;
@@ -167,7 +156,7 @@ impl<'a> Rounds<'a> {
         let mut finalists: Vec<_> = population
             .finalists()
             .filter(|it| !self.barred.contains(&it.gene.key()))
-            .take(tune!("finalists", 6.0) as usize)
+            .take(FINALISTS)
             .collect();
         finalists.dedup_by_key(|it| it.gene.key());
         let verdicts: Vec<_> = finalists
@@ -178,36 +167,17 @@ impl<'a> Rounds<'a> {
             verdicts.into_iter().min_by(|a, b| b.score.fitness.total_cmp(&a.score.fitness));
         self.survivors = population.genes();
         let Some(winner) = winner.filter(|it| {
-            it.score.fitness > 0.0 && self.matters(it.score.share * self.fit.deviance)
+            it.score.fitness > 0.0 && matters(&self.fit, it.score.share * self.fit.deviance)
         }) else {
             // Where much has been found, more is likely, and is worth one wider look.
- let again = self.breadth == 1 && self.accepted.len() >= tune!("rich", 4.0) as usize;
- self.breadth = tune!("breadth", 4.0) as usize;
- return Ok(again);
+            let again = self.breadth == 1 && self.accepted.len() >= 4;
+            self.breadth = 4;
+            return Ok(again);
         };
-        if tune!("trace", 0.0) > 0.0 {
-            eprintln!(
-                "{round} {} {:?} k={:.1} cut={:?}",
-                winner
-                    .gene
-                    .to_formula()
-                    .name(&(0..999).map(|j| format!("x{j}")).collect::<Vec<_>>()),
-                winner.score,
-                winner.inflation,
-                winner.cut
-            );
-        }
         self.breadth = 1;
-self.barred.insert(winner.gene.key());
+        self.barred.insert(winner.gene.key());
         self.accepted.push(Accepted::add(&mut self.fit, winner)?);
         Ok(true)
-    }
-
-    /// Whether a fall in deviance is large enough to be worth a reader's attention.
-    fn matters(&self, drop: f64) -> bool {
-        drop > (tune!("least", 0.0005) * self.fit.null_deviance)
-            .min(tune!("least2", 0.03) * self.fit.deviance)
-            && self.fit.deviance > 1e-5 * self.fit.null_deviance
     }
 
     /// The earlier formula that the others make least necessary, if it no longer pays its price.
@@ -215,8 +185,8 @@ self.barred.insert(winner.gene.key());
         let first = self.fit.problem.base.width();
         let surplus = |at: usize| {
             let drop = lens.total(lens.blocks.iter().map(|block| block.importance[first + at]));
-            let kept = if self.matters(2.0 * drop) { drop / lens.dispersion() } else { 0.0 };
-            (kept - tune!("evict", 0.7) * price(&self.fit, &self.accepted[at].choice.gene), at)
+            let kept = if matters(&self.fit, 2.0 * drop) { drop / lens.dispersion() } else { 0.0 };
+            (kept - 0.7 * price(&self.fit, &self.accepted[at].choice.gene), at)
         };
         let weakest = (0..self.accepted.len().saturating_sub(1))
             .map(surplus)
@@ -254,28 +224,23 @@ self.barred.insert(winner.gene.key());
         );
         let at_least = |count: f64| self.breadth * problem.scaled(count).max(count as usize);
         let short = |&(i, j): &(usize, usize)| {
-            parts[i].gene.tokens().len() + parts[j].gene.tokens().len()
-                <= tune!("pairlen", 10.0) as usize
+            parts[i].gene.tokens().len() + parts[j].gene.tokens().len() <= LONGEST_PAIR
         };
         let pairs = screen::pairs(parts.len()).filter(short).map(|(i, j)| (scores[(j, i)], (i, j)));
-        let pairs = screen::best(pairs, at_least(tune!("pairs", 40.0)));
+        let pairs = screen::best(pairs, at_least(SEED_PAIRS));
         let importance = |j: usize| {
             (lens.total(lens.blocks.iter().map(|it| it.importance[columns[j]])) / lens.dispersion())
                 .sqrt() as f32
         };
         let singles = screen::best(
             (0..parts.len()).map(|j| (scores[(j, j)] + importance(j), j)),
-            at_least(tune!("singles", 16.0)),
+            at_least(SEED_COLUMNS),
         );
 
         let mut genes = Vec::new();
         singles.iter().for_each(|&j| seeds::of_one(parts[j], &mut genes));
         pairs.iter().for_each(|&(a, b)| seeds::of_two(parts[a], parts[b], &mut genes));
         let promising = singles.into_iter().chain(pairs.into_iter().flat_map(<[_; 2]>::from));
-        let mut operands: Vec<usize> = promising.flat_map(|j| parts[j].gene.leaves()).collect();
-        if problem.space.leaves.len() <= 32 {
-            operands.extend(0..problem.space.leaves.len());
-        }
-        (genes, operands)
+        (genes, promising.flat_map(|j| parts[j].gene.leaves()).collect())
     }
 }

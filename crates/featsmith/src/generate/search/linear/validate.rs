@@ -7,11 +7,14 @@ use super::super::evaluate::standardise;
 use super::super::evolve::Score;
 use super::super::finish::UNCUT;
 use super::super::gene::Gene;
-use super::super::tune;
 use super::block::Projection;
 use super::lens::Lens;
 use crate::simd;
 use crate::supervision::Fold;
+
+/// The shares of rows that a bound may cut off, and the χ² by which it must then do better.
+const TAILS: [f64; 2] = [0.003, 0.015];
+const CUT_PRICE: f64 = 2.0;
 
 /// The folds over cells: sets of rows that every fold treats alike.
 pub(super) struct Validation {
@@ -97,10 +100,10 @@ impl Validation {
             let drop = lens.total(projections.iter().map(|it| it.effects[at].drop()));
             let mut score = lens.score(gene, drop, inflation);
             let held_out = self.held_out_drop(lens, &projections, at);
-            if held_out < tune!("confirm", 0.0) * drop {
+            if held_out < 0.0 {
                 score.fitness = f64::NEG_INFINITY;
             }
-            score.fitness -= if cut == UNCUT { 0.0 } else { tune!("cutprice", 2.0) };
+            score.fitness -= if cut == UNCUT { 0.0 } else { CUT_PRICE };
             Verdict { gene: *gene, cut, values, score, inflation }
         };
         versions
@@ -141,11 +144,11 @@ fn cuts(values: &[f64]) -> Vec<(f64, f64)> {
     let mut values: Vec<f64> = values.iter().copied().filter(|it| it.is_finite()).collect();
     let (count, (least, most)) = (values.len(), simd::range(&values));
     let mut cuts = vec![UNCUT];
-    for share in [tune!("cut1", 0.003), tune!("cut2", 0.015)].into_iter().filter(|_| count >= 20) {
+    for share in TAILS.into_iter().filter(|_| count >= 20) {
         let outside = (share * count as f64).ceil() as usize;
         let [low, high] = [outside, count - 1 - outside]
             .map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
-        let (step, long) = ((high - low) / 20.0, (high - low) * tune!("long", 0.2));
+        let (step, long) = ((high - low) / 20.0, (high - low) * 0.2);
         let cut = (
             if low - least > long { roundest(low - step, low) } else { UNCUT.0 },
             if most - high > long { roundest(high, high + step) } else { UNCUT.1 },

@@ -5,14 +5,15 @@ use std::cell::RefCell;
 use rayon::prelude::*;
 
 use super::super::evaluate::{Rows, Scratch};
-use super::super::evolve::{Judge, Member, Score};
+use super::super::evolve::{Judge, Member};
 use super::super::gene::Gene;
 use super::super::problem::Problem;
-use super::super::tune;
 use crate::models::Spread;
 use crate::supervision::{pick, renumber};
 use crate::{Target, simd};
 
+/// Each side of a split must weigh more than this many rows.
+const LEAST_LEAF: f32 = 1.5;
 const BINS: usize = 64;
 /// Neighbouring bins that form one step of a quantity's staircase.
 const BINS_PER_STEP: usize = 6;
@@ -38,7 +39,6 @@ pub(super) struct Node<'a> {
     /// What a formula has to beat: the gain of the best column so far.
     pub incumbent: f64,
     pub depth: usize,
-    
 }
 
 /// The best split on some values.
@@ -65,7 +65,7 @@ thread_local!(static WORK: RefCell<Work> = RefCell::default());
 
 impl<'a> Node<'a> {
     /// `None` if all `source` rows have one response.
-    pub fn new(problem: &'a Problem, source: Vec<usize>) -> Option<Self> {
+    pub fn new(problem: &'a Problem, source: Vec<usize>, depth: usize) -> Option<Self> {
         let mut weights = pick(&problem.weights, &source);
         let mean = simd::sum(&weights) / weights.len() as f64;
         weights.iter_mut().for_each(|weight| *weight /= mean);
@@ -95,8 +95,7 @@ impl<'a> Node<'a> {
             impurity: 0.0,
             redundancy: 1.0,
             incumbent: 0.0,
-            depth: 0,
-            
+            depth,
         };
         let mut variance = 0.0;
         for output in 0..outputs {
@@ -147,7 +146,10 @@ impl<'a> Node<'a> {
             || assign_bins(&work.values, &mut work.bins),
         );
         self.tally(work, |_| true);
-        simd::vectorized(#[inline(always)] || self.best_cut(&mut work.histogram))
+        simd::vectorized(
+            #[inline(always)]
+            || self.best_cut(&mut work.histogram),
+        )
     }
 
     /// Sums the amounts of the `wanted` rows in each bin.
@@ -179,10 +181,10 @@ impl<'a> Node<'a> {
             }
         }
         let total = weight[BINS - 1];
-        let least = tune!("t_leaf", 2.0) as f32 - 0.5;
+
         let drops: [f32; BINS] = std::array::from_fn(|bin| {
             let explained = left[bin] / weight[bin] + right[bin] / (total - weight[bin]);
-            if weight[bin].min(total - weight[bin]) > least {
+            if weight[bin].min(total - weight[bin]) > LEAST_LEAF {
                 explained - left[BINS - 1] / total
             } else {
                 0.0
@@ -214,9 +216,9 @@ impl<'a> Node<'a> {
     #[inline(always)]
     fn staircase_gain(&self, cumulative: &[[f32; 2]; BINS]) -> f64 {
         let rows = self.rows.count as f64;
-        let per_step = tune!("t_step", BINS_PER_STEP as f64) as usize;
+
         let (mut explained, mut steps, mut last) = (0.0, 0.0, [0.0; 2]);
-        for bin in (per_step + 1..BINS - 2).step_by(per_step).chain([BINS - 1]) {
+        for bin in (BINS_PER_STEP + 1..BINS - 2).step_by(BINS_PER_STEP).chain([BINS - 1]) {
             let [weight, sum] = [0, 1].map(|part| cumulative[bin][part] - last[part]);
             if weight > 2.5 {
                 explained += f64::from(sum * sum / weight);
@@ -270,11 +272,6 @@ impl<'a> Node<'a> {
             means.zip(sums).map(|(mean, sum)| f64::from(mean * (2.0 * sum - mean * weight))).sum()
         };
         explained(0..edge) + explained(edge..BINS) - explained(0..BINS)
-    }
-
-    pub fn score(&self, gene: &Gene, cut: Cut) -> Score {
-        let fitness = cut.gain * super::brevity(self, gene) - self.incumbent - super::price(self, gene);
-        Score { gain: cut.gain, fitness, share: cut.drop / self.impurity }
     }
 }
 

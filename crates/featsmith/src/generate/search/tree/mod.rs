@@ -1,27 +1,30 @@
 //! The search for formulas that help a tree. It grows one, most impure node first, and in each
 //! node evolves a formula that splits clearly better than every column so far.
 
+mod candidates;
 mod histogram;
 mod oblique;
+mod price;
 
-use rustc_hash::FxHashSet;
-
+use self::candidates::Candidates;
 use self::histogram::{Cut, Node, Work};
-use self::oblique::Terms;
-use super::evolve::{Budget, Member, Population};
 use super::finish::{Choice, UNCUT};
-use super::gene::{Gene, Token};
+use super::gene::Gene;
 use super::problem::Problem;
-use super::screen::{self, Signal};
-use super::variation::Variation;
-use super::{seeds, tune};
-use crate::formula::{Binary, Unary};
 use crate::models::{Design, Spread};
 use crate::supervision::Fold;
-use crate::{Result, Target, random, simd};
+use crate::{Result, Target, simd};
 
-/// A node with fewer rows is not searched.
+/// At the default effort: the most nodes searched, and the most rows read in each.
+const VISITS: f64 = 40.0;
+const NODE_ROWS: f64 = 1500.0;
+/// A node with fewer rows, or a smaller share of the root's impurity, is not searched.
 const FEWEST_ROWS: usize = 20;
+const LEAST_SHARE: f64 = 0.003;
+/// The most formulas to borrow from the linear search.
+const SMOOTH_FORMULAS: usize = 8;
+/// The levels whose splits later formulas must not spoil.
+const GUARDED_LEVELS: usize = 2;
 
 /// The formulas that help a tree, `room` at most.
 pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
@@ -31,61 +34,50 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
         && room > 0
     {
         // A smooth model sees a law, or a term of one, far more clearly than a few splits do.
-        let outcome = super::linear::search(problem, 8)?;
+        let outcome = super::linear::search(problem, SMOOTH_FORMULAS)?;
         if outcome.is_law {
             return Ok(outcome.choices);
         }
-        smooth.extend(
-            outcome.choices.iter().map(|it| it.gene).filter(|_| tune!("t_smooth", 1.0) > 0.0),
-        );
+        smooth.extend(outcome.choices.iter().map(|it| it.gene));
     }
+    let (columns, folds) = (problem.base.clone(), fold_roles(problem)?);
     let mut grower = Grower {
         problem,
         smooth,
-        columns: problem.base.clone(),
+        columns,
         choices: Vec::new(),
         convinced: false,
         top: Vec::new(),
-        folds: fold_roles(problem)?,
+        folds,
     };
-    let everything: Vec<usize> = (0..problem.rows()).collect();
-    let whole = impurity(problem, &everything);
-    let mut open = vec![(1.0_f64, 0, everything)];
-    let visits = problem.scaled(tune!("t_nodes", 40.0)).max(room);
+    let mut open = vec![Branch { rows: (0..problem.rows()).collect(), depth: 0, share: 1.0 }];
+    let whole = impurity(problem, &open[0].rows);
+    let visits = problem.scaled(VISITS).max(room);
     for visit in 0..visits {
         problem.clock.context.report("searching", visit, visits)?;
-        open.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((share, depth, rows)) = open.pop() else { break };
+        open.sort_by(|a, b| a.share.total_cmp(&b.share));
+        let Some(branch) = open.pop() else { break };
         if grower.choices.len() == room || (visit > 0 && problem.clock.is_up()?) {
             break;
         }
-        for rows in grower.visit(&rows, share, depth, visit)?.into_iter().flatten() {
-            let share = impurity(problem, &rows) / whole;
-            if rows.len() >= FEWEST_ROWS && share > tune!("t_open", 0.003) {
-                open.push((share, depth + 1, rows));
-            }
-        }
+        let child = |rows: Vec<usize>| Branch {
+            share: impurity(problem, &rows) / whole,
+            depth: branch.depth + 1,
+            rows,
+        };
+        let children = grower.visit(&branch, visit)?.into_iter().map(child);
+        open.extend(children.filter(|it| it.rows.len() >= FEWEST_ROWS && it.share > LEAST_SHARE));
     }
     // Prices let in a doubtful formula among real ones. If the tree is all doubt, all may be noise.
     Ok(if grower.convinced { grower.choices } else { Vec::new() })
 }
 
-/// The χ² by which a formula must beat the best column.
-fn price(node: &Node, gene: &Gene) -> f64 {
-    let space = &node.problem.space;
-    let extra = space.description(gene) - space.pair_description() / 2.0;
-    match (&node.quantity, node.depth) {
-        // One good index serves a quantity throughout the tree; what seems to beat it lower down rarely does.
-        (Some(_), 0) => tune!("t_root", 0.5) * extra,
-        (Some(_), _) => tune!("t_alpha", 3.0) * extra,
-        (None, _) => tune!("t_calpha", 0.3) * extra + tune!("t_node", 0.6) * gene.tokens().len() as f64,
-    }
-}
-
-/// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
-fn brevity(node: &Node, gene: &Gene) -> f64 {
-    let per_node = if node.quantity.is_some() { tune!("t_brev", 0.004) } else { tune!("t_cbrev", 0.007) };
-    1.0 - per_node * gene.tokens().len() as f64
+/// A node that waits to be searched.
+struct Branch {
+    rows: Vec<usize>,
+    depth: usize,
+    /// Its share of the root's impurity.
+    share: f64,
 }
 
 struct Grower<'a> {
@@ -104,71 +96,76 @@ struct Grower<'a> {
 }
 
 impl Grower<'_> {
-    /// Searches one node, which holds `share` of the root's impurity, and splits it as CART would.
-    fn visit(
-        &mut self,
-        rows: &[usize],
-        share: f64,
-        depth: usize,
-        visit: usize,
-    ) -> Result<Option<[Vec<usize>; 2]>> {
-        let problem = self.problem;
-        let sample = rows.len().min(problem.scaled(tune!("t_rows", 1500.0)).max(1000));
-        let Some(mut node) = Node::new(problem, rows[..sample].to_vec()) else { return Ok(None) };
-        let work = &mut Work::default();
-        let mut cuts: Vec<Cut> = (0..self.columns.width())
-            .map(|j| node.cut_column(self.columns.column(j), work))
-            .collect();
-        let incumbent = best_by(&cuts, |cut| cut.gain);
-        node.incumbent = cuts[incumbent].gain;
-        node.depth = depth;
-        
-        let mut chance = 2.0 * simd::ln(30.0 * cuts.len() as f64) + 2.0 * node.outputs as f64;
-
-        node.cut_column(self.columns.column(incumbent), work);
-        let to_beat = self.held_out_drop(&node, work) - if node.quantity.is_some() { tune!("t_rslack", 0.02) } else { tune!("t_slack", 0.01) } * node.impurity;
-        let least = if node.quantity.is_some() {
-            tune!("t_least", 0.002)
-        } else {
-            tune!("t_cleast", 0.0007)
+    /// Searches one node, and returns the rows of the children that CART would give it.
+    fn visit(&mut self, branch: &Branch, visit: usize) -> Result<Vec<Vec<usize>>> {
+        let sample = branch.rows.len().min(self.problem.scaled(NODE_ROWS).max(1000));
+        let Some(mut node) = Node::new(self.problem, branch.rows[..sample].to_vec(), branch.depth)
+        else {
+            return Ok(Vec::new());
         };
-        let most_drop = cuts[best_by(&cuts, |cut| cut.drop)].drop;
-        for Member { gene, score } in self.challengers(&node, &cuts, incumbent, visit)? {
-            let mut values = problem.space.rows.values(&gene);
-            values.iter_mut().filter(|it| it.is_infinite()).for_each(|it| *it = f64::NAN);
-            Spread::of(&values, &problem.weights).inspect(|spread| spread.standardise(&mut values));
-            let cut = node.cut_column(&values, work);
-            let gain = share * match node.quantity {
- Some(_) => node.explained(cut) - node.explained(cuts[incumbent]),
- None => (cut.drop - most_drop) / node.impurity,
- };
-            if gain > least
-                && self.held_out_drop(&node, work) > to_beat
-                && !self.spoils_the_top(&values, work)
-            {
-                self.convinced |= score.gain > chance + 2.0 * problem.space.description(&gene);
-                self.columns.push(&values);
-                self.choices.push(Choice { gene, cut: UNCUT, gain });
-                cuts.push(cut);
-                break;
-            }
+        let work = &mut Work::default();
+        let cut = |j: usize| node.cut_column(self.columns.column(j), work);
+        let mut cuts: Vec<Cut> = (0..self.columns.width()).map(cut).collect();
+        node.incumbent = cuts[best_by(&cuts, |cut| cut.gain)].gain;
+        // About what the best of these columns gains on noise.
+        let chance = 2.0 * simd::ln(30.0 * cuts.len() as f64) + 2.0 * node.outputs as f64;
+        self.convinced |= node.incumbent > 2.0 * chance;
+        if let Some((gene, cut)) = self.challenge(&node, &cuts, branch.share, visit)? {
+            self.convinced |= cut.gain > chance + 2.0 * self.problem.space.description(&gene);
+            cuts.push(cut);
         }
-        self.convinced |= cuts[incumbent].gain > 2.0 * chance;
-        chance *= tune!("t_stop", 0.45);
+
         let column = best_by(&cuts, |cut| cut.drop);
-        if cuts[column].gain < chance {
-            return Ok(None);
+        if cuts[column].gain < chance / 2.2 {
+            return Ok(Vec::new());
         }
         let values = self.columns.column(column);
         let bin = node.cut_column(values, work).bin;
         let left = node.source.iter().zip(&work.bins).filter(|&(_, &it)| it <= bin);
         let threshold = left.map(|(&row, _)| values[row]).fold(f64::NEG_INFINITY, f64::max);
-        if depth < tune!("t_top", 2.0) as usize && node.outputs > 2 {
+        if branch.depth < GUARDED_LEVELS && node.outputs > 2 {
             self.top.push((node, cuts[column]));
         }
-        Ok(Some(<[_; 2]>::from(
-            rows.iter().partition::<Vec<usize>, _>(|&&row| values[row] <= threshold),
-        )))
+        let (left, right) = branch.rows.iter().partition(|&&row| values[row] <= threshold);
+        Ok(vec![left, right])
+    }
+
+    /// Adds the fittest formula that passes every check, and returns it with its split.
+    fn challenge(
+        &mut self,
+        node: &Node,
+        cuts: &[Cut],
+        share: f64,
+        visit: usize,
+    ) -> Result<Option<(Gene, Cut)>> {
+        let (problem, work) = (self.problem, &mut Work::default());
+        let (incumbent, most_drop) =
+            (best_by(cuts, |cut| cut.gain), cuts[best_by(cuts, |cut| cut.drop)].drop);
+        let elders: Vec<Gene> = self.choices.iter().map(|it| it.gene).collect();
+        let candidates =
+            Candidates { node, columns: &self.columns, elders: &elders, smooth: &self.smooth };
+        for gene in candidates.finalists(cuts, incumbent, visit)? {
+            let mut values = problem.space.rows.values(&gene);
+            super::evaluate::standardise_exactly(&mut values, &problem.weights);
+            let cut = node.cut_column(&values, work);
+            let gain = share
+                * match node.quantity {
+                    Some(_) => node.explained(cut) - node.explained(cuts[incumbent]),
+                    None => (cut.drop - most_drop) / node.impurity,
+                };
+            let mut held_out =
+                |values: &[f64]| self.held_out_drop(node, values, work) / node.impurity;
+            if gain > node.least_gain()
+                && held_out(&values) + node.held_out_slack()
+                    > held_out(self.columns.column(incumbent))
+                && !self.spoils_the_top(&values, work)
+            {
+                self.columns.push(&values);
+                self.choices.push(Choice { gene, cut: UNCUT, gain });
+                return Ok(Some((gene, cut)));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether a learner would prefer these values near the root although they tell less there.
@@ -176,163 +173,17 @@ impl Grower<'_> {
     fn spoils_the_top(&self, values: &[f64], work: &mut Work) -> bool {
         self.top.iter().any(|(node, chosen)| {
             let cut = node.cut_column(values, work);
-            cut.drop > chosen.drop * tune!("t_hij", 0.98) && cut.gain < 0.9 * chosen.gain
+            cut.drop > 0.98 * chosen.drop && cut.gain < 0.9 * chosen.gain
         })
     }
 
-    /// The fittest formulas for `node` that beat the `incumbent` column by their price.
-    fn challengers(
-        &self,
-        node: &Node,
-        cuts: &[Cut],
-        incumbent: usize,
-        visit: usize,
-    ) -> Result<Vec<Member>> {
-        let (problem, space) = (self.problem, &self.problem.space);
-        let work = &mut Work::default();
-        let elders: Vec<Gene> = self.choices.iter().map(|it| it.gene).collect();
-        let strength = |j: usize| (cuts[problem.operand_columns[j]].gain as f32, j);
-        let strong =
-            screen::best((0..space.leaves.len()).map(strength), tune!("t_strong", 6.0) as usize);
-        let mut pairs: Vec<(Gene, Gene)> = screen::pairs(strong.len())
-            .map(|(i, j)| (Gene::leaf(strong[i]), Gene::leaf(strong[j])))
-            .collect();
-        pairs.extend(
-            self.interactions(node).into_iter().map(|(i, j)| (Gene::leaf(i), Gene::leaf(j))),
-        );
-
-        let mut start = Vec::new();
-        let leaves = || space.leaves.iter().map(|it| it.gene);
-        let terms = Terms::new(node, leaves())?;
-        let cut = node.cut_column(self.columns.column(incumbent), work);
-        for response in responses(node, cut, work, true) {
-            pairs.extend(terms.sums(&response, tune!("t_starts", 2.0) as usize, &mut start)?);
-        }
-        for (a, b) in &pairs {
-            start
-                .extend([Binary::Plus, Binary::Minus].into_iter().filter_map(|it| a.binary(it, b)));
-            a.leaves()
-                .zip(b.leaves())
-                .for_each(|(i, j)| seeds::of_two(&space.leaves[i], &space.leaves[j], &mut start));
-        }
-        let mut operands: Vec<usize> =
-            pairs.iter().flat_map(|(a, b)| a.leaves().chain(b.leaves())).collect();
-        operands.extend(strong.iter().copied().chain(if space.leaves.len() <= 32 {
-            0..space.leaves.len()
-        } else {
-            0..0
-        }));
-        let variation = Variation { space, operands, oblique: true };
-        let barred: FxHashSet<u64> = elders.iter().map(Gene::key).collect();
-        let mut population = Population::new(node, &variation, start, &barred);
-        let budget = Budget {
-            brood: problem.scaled(tune!("t_brood", 100.0)),
-            patience: problem.scaled(tune!("t_patience", 1.0)).max(1),
-            generations: problem.scaled(tune!("t_gens", 6.0)),
-            sweep_above: tune!("t_sweep", 2.0) / problem.settings.effort,
-            enough: 0.999,
+    /// The fall in impurity of held-out rows under splits on `values`, over all folds.
+    fn held_out_drop(&self, node: &Node, values: &[f64], work: &mut Work) -> f64 {
+        node.cut_column(values, work);
+        let of_fold = |[train, test]: &[Vec<bool>; 2]| {
+            node.held_out_drop(work, |row| train[row], |row| test[row])
         };
-        let stream = &mut random::stream(problem.settings.seed, "node", visit as u64);
-        population.evolve(budget, &elders, stream, problem.clock)?;
-
-        // Once more with the evolved formulas as terms, and aimed at the leader's own split.
-        if let Some(cut) = population.members.first().and_then(|it| node.cut_gene(&it.gene, work))
-            && tune!("t_again", 1.0) > 0.0
-        {
-            let responses = responses(node, cut, work, false);
-            let mut extra: Vec<Gene> = population
-                .members
-                .iter()
-                .map(|it| it.gene)
-                .filter(|it| it.tokens().len() <= 5)
-                .take(6)
-                .collect();
-            extra.extend(&self.smooth);
-            let curves = strong.iter().filter(|&&j| space.leaves[j].profile.quantile(0.0) > 0.0);
-            extra.extend(
-                curves
-                    .filter_map(|&j| Gene::leaf(j).unary(Unary::Log))
-                    .filter(|_| tune!("t_logs", 1.0) > 0.0),
-            );
-            let (terms, mut sums) = (Terms::new(node, leaves().chain(extra))?, Vec::new());
-            responses.iter().try_for_each(|it| {
-                terms.sums(it, tune!("t_starts2", 3.0) as usize, &mut sums).map(drop)
-            })?;
-            population.admit(sums);
-            population.evolve(budget, &elders, stream, problem.clock)?;
-        }
-        let plain = |it: Member| Member { gene: without_monotone_shell(it.gene), ..it };
-        let worthy = |it: &Member| {
-            it.score.fitness > 0.0 && space.admits(&it.gene) && !barred.contains(&it.gene.key())
-        };
-        Ok(population
-            .finalists()
-            .map(plain)
-            .filter(worthy)
-            .take(tune!("t_final", 4.0) as usize)
-            .collect())
-    }
-
-    /// The pairs of operands that act together, whether or not either acts alone.
-    fn interactions(&self, node: &Node) -> Vec<(usize, usize)> {
-        let columns: Vec<&[f64]> =
-            self.problem.operand_columns.iter().map(|&j| self.columns.column(j)).collect();
-        let roots: Vec<f32> = node.weights.iter().map(|it| it.sqrt() as f32).collect();
-        let scaled = |output| {
-            node.residuals(output).iter().zip(&roots).map(|(&it, root)| it as f32 * root).collect()
-        };
-        let residuals: Vec<Vec<f32>> =
-            (usize::from(node.outputs == 2)..node.outputs.min(4)).map(scaled).collect();
-        let signals: Vec<Signal> = residuals
-            .iter()
-            .map(|residuals| Signal { rows: &node.source, roots: &roots, residuals })
-            .collect();
-        let scores = screen::pair_scores(&columns, &signals);
-        screen::best(
-            screen::pairs(columns.len()).map(|(i, j)| (scores[(j, i)], (i, j))),
-            tune!("t_pairs", 8.0) as usize,
-        )
-    }
-
-    /// After a cut in `work`: its fall in impurity on held-out rows, over all folds.
-    fn held_out_drop(&self, node: &Node, work: &mut Work) -> f64 {
-        self.folds
-            .iter()
-            .map(|[train, test]| node.held_out_drop(work, |row| train[row], |row| test[row]))
-            .sum()
-    }
-}
-
-/// What sums should predict: the quantity, or the classes on one side of `cut` and, if `singly`,
-/// each of the largest classes.
-fn responses(node: &Node, cut: Cut, work: &Work, singly: bool) -> Vec<Vec<f64>> {
-    if node.outputs <= 2 {
-        return vec![node.residuals(0)];
-    }
-    let sides = node.sides(cut, work);
-    let mut sizes = vec![0.0; node.outputs];
-    node.output_of_row
-        .iter()
-        .zip(&node.weights)
-        .for_each(|(&class, &weight)| sizes[class] += weight as f32);
-    let largest = screen::best(
-        sizes.into_iter().zip(0..),
-        if singly { tune!("t_singly", 3.0) as usize } else { 0 },
-    );
-    largest
-        .into_iter()
-        .map(|class| node.residuals(class))
-        .chain([node.indicator(|class| sides[class])])
-        .collect()
-}
-
-/// A tree splits `log(f)` just as it splits `f`.
-fn without_monotone_shell(gene: Gene) -> Gene {
-    match gene.tokens() {
-        [inner @ .., Token::Unary(Unary::Sqrt | Unary::Log | Unary::Exp | Unary::Cube)] => {
-            without_monotone_shell(gene.subtree(inner.len() - 1))
-        }
-        _ => gene,
+        self.folds.iter().map(of_fold).sum()
     }
 }
 

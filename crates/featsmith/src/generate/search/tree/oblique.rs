@@ -3,13 +3,13 @@
 //! Weights come from regression, which finds them far sooner and with less noise than evolution.
 
 use super::super::constants::roundest;
+use super::super::evaluate::standardise_exactly;
 use super::super::gene::Gene;
 use super::super::screen::{best, pairs};
-use super::super::tune;
 use super::histogram::Node;
 use crate::formula::Binary;
 use crate::linalg::{self, Mat, MatMut};
-use crate::models::{Design, Logistic, Spread, column, penalised_factor, product};
+use crate::models::{Design, Logistic, column, penalised_factor, product};
 use crate::{Result, simd};
 
 const MOST_TERMS: usize = 4;
@@ -28,20 +28,24 @@ pub(super) struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     pub fn new(node: &'a Node, candidates: impl Iterator<Item = Gene>) -> Result<Self> {
-        let mut design = Design::with_room(node.rows.count, candidates.size_hint().0)?;
-        let (mut genes, mut deviations) = (Vec::new(), Vec::new());
+        let design = Design::with_room(node.rows.count, candidates.size_hint().0 + 32)?;
+        let mut terms =
+            Self { node, genes: Vec::new(), deviations: Vec::new(), design, gram: Mat::new() };
+        terms.extend(candidates);
+        Ok(terms)
+    }
+
+    /// Adds the candidates that vary in this node.
+    pub fn extend(&mut self, candidates: impl Iterator<Item = Gene>) {
         for gene in candidates {
-            let mut values = node.rows.values(&gene);
-            values.iter_mut().filter(|it| it.is_infinite()).for_each(|it| *it = f64::NAN);
-            if let Some(spread) = Spread::of(&values, &node.weights) {
-                spread.standardise(&mut values);
-                design.push(&values);
-                genes.push(gene);
-                deviations.push(spread.deviation);
+            let mut values = self.node.rows.values(&gene);
+            if let Some(spread) = standardise_exactly(&mut values, &self.node.weights) {
+                self.design.push(&values);
+                self.genes.push(gene);
+                self.deviations.push(spread.deviation);
             }
         }
-        let gram = design.weighted_gram(&node.weights, 0.0);
-        Ok(Self { node, genes, deviations, design, gram })
+        self.gram = self.design.weighted_gram(&self.node.weights, 0.0);
     }
 
     /// Sums of two to four terms that predict the centred `response`, from the `starts` best pairs.
@@ -86,7 +90,7 @@ impl<'a> Terms<'a> {
 
     /// The Gram matrix, with a slight ridge that keeps near copies from being set against each other.
     fn entry(&self, i: usize, j: usize) -> f64 {
-        self.gram[(i.max(j) + 1, i.min(j) + 1)] + if i == j { tune!("t_ridge", 0.3) } else { 0.0 }
+        self.gram[(i.max(j) + 1, i.min(j) + 1)] + if i == j { 0.3 } else { 0.0 }
     }
 
     fn fits(&self, chosen: &[usize]) -> bool {
@@ -120,7 +124,7 @@ impl<'a> Terms<'a> {
 
     /// By least squares for a quantity; by logistic regression, which heeds the boundary, for classes.
     fn weights(&self, chosen: &[usize], slopes: &[f64], response: &[f64]) -> Result<Vec<f64>> {
-        if self.node.quantity.is_some() || tune!("t_logistic", 1.0) == 0.0 {
+        if self.node.quantity.is_some() {
             let mut weights: Vec<f64> = chosen.iter().map(|&j| slopes[j]).collect();
             linalg::solve_cholesky(
                 self.factor(chosen)?.as_ref(),
@@ -131,8 +135,8 @@ impl<'a> Terms<'a> {
         let mut design = Design::with_room(response.len(), chosen.len())?;
         chosen.iter().for_each(|&j| design.push(self.design.column(j + 1)));
         let codes: Vec<u32> = response.iter().map(|&it| u32::from(it > 0.0)).collect();
-        let weights: Vec<f64> =
-            self.node.weights.iter().map(|it| it * tune!("t_c", 10.0)).collect();
+        // Heavier rows weaken the penalty, which would otherwise tilt a sharp boundary.
+        let weights: Vec<f64> = self.node.weights.iter().map(|it| it * 10.0).collect();
         let mut model = Logistic::new(design.width(), 2);
         model.fit(&design, &codes, &weights, 2.0, self.node.problem.clock.context)?;
         Ok(model.coefficients().col(0).iter().skip(1).copied().collect())
@@ -149,7 +153,7 @@ impl<'a> Terms<'a> {
                     .map(move |j| weights[i] * weights[j] * self.entry(chosen[i], chosen[j]))
             })
             .sum();
-        let slack = tune!("t_round", ROUNDING) * (variance / simd::sum(&self.node.weights)).sqrt();
+        let slack = ROUNDING * (variance / simd::sum(&self.node.weights)).sqrt();
         let order = best(places.map(|at| (weights[at].abs() as f32, at)), chosen.len());
         let unit = weights[order[0]] / self.deviations[chosen[order[0]]];
         let mut sum = self.genes[chosen[order[0]]];

@@ -1,0 +1,41 @@
+//! What a formula must achieve to be worth adding to a linear model.
+//!
+//! Gains are χ² statistics. The best of `N` useless formulas reaches about `2 · ln N`, which is
+//! twice a formula's [description](super::super::space::Space::description).
+
+use super::super::gene::Gene;
+use super::fit::Fit;
+
+/// The gain that a formula must reach. A simple one pays about half of what chance can reach, as
+/// that predicts best, and a little less once others have shown that there is much to find. Depth,
+/// which evolution is good at faking, pays in full.
+pub(super) fn price(fit: &Fit, gene: &Gene) -> f64 {
+    let space = &fit.problem.space;
+    let description = space.description(gene);
+    let depth = (description - space.pair_description()).max(0.0);
+    let found = fit.design.width().saturating_sub(fit.problem.base.width()) as f64;
+    // A classifier's own penalty already holds a doubtful formula back.
+    let rate = if fit.is_gaussian() { 1.0 / (1.0 + 0.04 * found) } else { 0.7 };
+    rate * description + depth + fit.freedom()
+}
+
+/// The gain that no search of noise is likely to reach with a formula like `gene`.
+pub(super) fn beyond_chance(fit: &Fit, gene: &Gene) -> f64 {
+    2.0 * fit.problem.space.description(gene) + 2.5 * fit.freedom()
+}
+
+/// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
+pub(super) fn brevity(gene: &Gene) -> f64 {
+    1.0 - 0.01 * gene.tokens().len() as f64
+}
+
+/// A penalised classifier is less sure than it could be, so its errors can vary less than it assumes.
+pub(super) fn least_inflation(fit: &Fit) -> f64 {
+    if fit.is_gaussian() { 1.0 } else { 0.5 }
+}
+
+/// Whether a fall in deviance is large enough to be worth a reader's attention.
+pub(super) fn matters(fit: &Fit, drop: f64) -> bool {
+    let is_exact = fit.deviance < 1e-5 * fit.null_deviance;
+    !is_exact && drop > (0.0005 * fit.null_deviance).min(0.03 * fit.deviance)
+}

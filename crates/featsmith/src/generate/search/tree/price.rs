@@ -1,0 +1,33 @@
+//! What a formula must achieve in a node to be worth having.
+//!
+//! One good index serves a quantity throughout a tree, and what seems to beat it lower down rarely
+//! does. Classes need a boundary for each node, so their formulas are cheaper.
+
+use super::super::evolve::Score;
+use super::super::gene::Gene;
+use super::histogram::{Cut, Node};
+
+impl Node<'_> {
+    pub fn score(&self, gene: &Gene, cut: Cut) -> Score {
+        let (space, nodes) = (&self.problem.space, gene.tokens().len() as f64);
+        let beyond_a_column = space.description(gene) - space.pair_description() / 2.0;
+        // A price in χ², and a share of the gain, so that the shorter of two strong formulas wins.
+        let (price, share_per_node) = match (&self.quantity, self.depth) {
+            (Some(_), 0) => (0.5 * beyond_a_column, 0.004),
+            (Some(_), _) => (4.0 * beyond_a_column, 0.004),
+            (None, _) => (0.3 * beyond_a_column + 0.35 * nodes, 0.007),
+        };
+        let fitness = cut.gain * (1.0 - share_per_node * nodes) - self.incumbent - price;
+        Score { gain: cut.gain, fitness, share: cut.drop / self.impurity }
+    }
+
+    /// The least share of the root's impurity that is worth a reader's attention.
+    pub fn least_gain(&self) -> f64 {
+        if self.quantity.is_some() { 0.002 } else { 0.0006 }
+    }
+
+    /// How far a formula may trail the best column on held-out rows, as a share of the impurity.
+    pub fn held_out_slack(&self) -> f64 {
+        if self.quantity.is_some() { 0.0 } else { 0.01 }
+    }
+}
