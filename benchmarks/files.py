@@ -6,6 +6,7 @@ The default of 5,000,000 rows takes 7 GB of scratch space.
 """
 
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -68,34 +69,42 @@ def run_command(*arguments: object) -> float:
     return int(re.findall(r"VmHWM:\s+(\d+)", report)[0]) * 1024 / 1e6
 
 
-def seconds_to_write(job, output: Path) -> float:
-    """The median of three runs, or one long one. Removing the output is not timed."""
-    times: list[float] = []
-    while len(times) < 3 and sum(times[:1]) < 5:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-        output.unlink()
-    return statistics.median(times)
+def seconds_to_write(jobs: dict, output: Path) -> dict[str, float]:
+    """Each job's median of three runs, or one long run. Removing the output is not timed.
+
+    The jobs take turns, so that none always meets a disk that is busy with another's output.
+    """
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(3):
+        for name, job in jobs.items():
+            if sum(times[name][:1]) < 15:
+                start = time.perf_counter()
+                job()
+                times[name].append(time.perf_counter() - start)
+                output.unlink()
+    return {name: statistics.median(runs) for name, runs in times.items()}
 
 
 def compare_apply(folder: Path, suffix: str, rows: int) -> list[str]:
-    output, peaks = folder / f"output.{suffix}", {}
+    large, output, peaks = folder / f"large.{suffix}", folder / f"output.{suffix}", {}
 
-    def ours(size: str) -> float:
-        def job() -> None:
-            source = folder / f"{size}.{suffix}"
-            peaks[size] = run_command("apply", folder / "recipe.json", source, "-o", output)
+    def ours(size: str) -> None:
+        source = folder / f"{size}.{suffix}"
+        peaks[size] = run_command("apply", folder / "recipe.json", source, "-o", output)
 
-        return seconds_to_write(job, output)
-
-    small, large = ours("small"), ours("large")
-    for name, peer in (("Polars", with_polars), ("DuckDB", with_duckdb)):
-        seconds = seconds_to_write(lambda p=peer: p(folder / f"large.{suffix}", output), output)
-        row(f"apply, {rows:,} × {WIDTH}, {suffix} to {suffix}", large, name, seconds)
+    jobs = {
+        "DuckDB": lambda: with_duckdb(large, output),
+        "Polars": lambda: with_polars(large, output),
+        "large": lambda: ours("large"),
+        "small": lambda: ours("small"),
+    }
+    seconds = seconds_to_write(jobs, output)
+    for peer in ("Polars", "DuckDB"):
+        job = f"apply, {rows:,} × {WIDTH}, {suffix} to {suffix}"
+        row(job, seconds["large"], peer, seconds[peer])
     return [
-        f"| {suffix} | {count:,} | {readable(seconds)} | {peaks[size]:.0f} MB |"
-        for size, count, seconds in (("small", rows // 10, small), ("large", rows, large))
+        f"| {suffix} | {count:,} | {readable(seconds[size])} | {peaks[size]:.0f} MB |"
+        for size, count in (("small", rows // 10), ("large", rows))
     ]
 
 
@@ -103,6 +112,7 @@ def main(rows: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_inputs(folder, rows)
+        os.sync()
         print("| Job | featsmith | Peer | Its time | Ratio |\n|---|---|---|---|---|")
         growth = compare_apply(folder, "csv", rows) + compare_apply(folder, "parquet", rows)
         small = folder / "small.csv"

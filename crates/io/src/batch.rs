@@ -8,7 +8,8 @@ use arrow_array::{Array, ArrayRef, LargeStringArray};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::DataType;
-use featsmith::table::{Categories, Numbers};
+use featsmith::Column;
+use featsmith::table::{self, Categories, Numbers};
 
 use crate::cells::number::{self, Reading};
 use crate::cells::{boolean, boolean_text, is_listed, is_missing, is_missing_number};
@@ -127,6 +128,19 @@ impl Batch<'_> {
         parsed
             .fault
             .map_or_else(|| Ok(parsed.numbers.clone()), |row| Err(self.not_a_number(row, j)?))
+    }
+
+    /// As [`Batch::numbers`], but borrowed where Parquet's array can serve as it is.
+    pub fn view(&self, j: usize) -> Result<Column<'_>> {
+        let array = self.stored(j).and_then(|array| array.as_primitive_opt::<Float64Type>());
+        match array.filter(|it| it.null_count() == 0 && self.source.options.missing.is_empty()) {
+            Some(array) => {
+                let cells = table::Cells::F64(array.values());
+                Ok(table::matrix_columns(cells, (array.len(), 1), table::Layout::ColumnMajor)?
+                    .remove(0))
+            }
+            None => self.numbers(j).map(Column::Numeric),
+        }
     }
 
     /// As [`Batch::numbers`], and none of them infinite.

@@ -30,12 +30,12 @@ impl Pace {
     pub fn narrow(width: usize, context: &Context) -> Self {
         let width = width.max(1);
         let rows = (CACHED_CELLS / width).max((ROUND_CELLS / 4 / width).clamp(1, 64));
-        Self { rows, batches: (ROUND_CELLS / (rows * width)).clamp(2, 8 * context.threads()) }
+        Self { rows, batches: (ROUND_CELLS / (rows * width)).clamp(2, 6 * context.threads()) }
     }
 
     /// One large batch at a time, for work that is shared out by column.
     pub fn broad(width: usize) -> Self {
-        Self { rows: (ROUND_CELLS / width.max(1)).clamp(256, 1 << 18), batches: 1 }
+        Self { rows: (ROUND_CELLS / 2 / width.max(1)).clamp(256, 1 << 18), batches: 1 }
     }
 }
 

@@ -5,7 +5,7 @@ mod parquet_writer;
 mod rows;
 mod transform;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use featsmith::Context;
@@ -16,6 +16,7 @@ use crate::batch::Batch;
 use crate::scan::Pace;
 use crate::{Error, Result, Source, WholeFile, columns};
 
+const BUFFER_BYTES: usize = 256 << 10;
 /// Names that promise a format which is not written.
 const OTHER_FORMATS: [&str; 14] = [
     "xlsx", "xlsm", "xlsb", "xls", "ods", "json", "jsonl", "feather", "arrow", "zip", "zst", "bz2",
@@ -98,18 +99,22 @@ impl Destination {
             Some(file) => file,
             None => &mut stdout,
         };
+        // Parquet comes in small writes; large ones pass the buffer by.
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         let (encoder, mut sink) = match self.text {
             Some(style) => (
                 Encoder::Text(layout, style),
-                Sink::Text { out, header: Some(style.header(layout)?), to: self },
+                Sink::Text { out: &mut out, header: Some(style.header(layout)?), to: self },
             ),
             None => {
-                let (encoder, writer) = parquet_writer::start(layout, out)?;
+                let (encoder, writer) = parquet_writer::start(layout, &mut out)?;
                 (Encoder::Parquet(layout, encoder), Sink::Parquet(Box::new(writer), self))
             }
         };
         produce(&encoder, &mut sink)?;
         sink.finish()?;
+        out.flush().map_err(failure)?;
+        drop(out);
         file.map_or(Ok(()), WholeFile::commit).map_err(failure)
     }
 }
@@ -186,10 +191,9 @@ impl Sink<'_> {
 
     fn finish(self) -> Result<()> {
         match self {
-            Self::Text { out, header, to } => out
-                .write_all(&header.unwrap_or_default())
-                .and_then(|()| out.flush())
-                .map_err(|cause| to.failure(cause)),
+            Self::Text { out, header, to } => {
+                out.write_all(&header.unwrap_or_default()).map_err(|cause| to.failure(cause))
+            }
             Self::Parquet(writer, to) => {
                 writer.close().map(drop).map_err(|cause| to.failure(parquet_writer::cause(cause)))
             }

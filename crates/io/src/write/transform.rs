@@ -26,6 +26,7 @@ impl Source {
         let what = || format!("writing {} columns", memory::readable_count(layout.names.len()));
         memory::ensure_fits(cells * 32.0, what, "keep fewer columns, or write CSV")?;
         let mut written = Written { columns: layout.names.len(), ..Written::default() };
+        encourage_reuse();
         to.write(&layout, |encoder, sink| {
             let work = |cells| {
                 let batch = self.batch(cells);
@@ -107,21 +108,34 @@ fn compute(
     is_single: bool,
     context: &Context,
 ) -> Result<(Vec<f64>, Counts)> {
+    let read = || {
+        recipe.numeric_inputs(Outputs::Computed).iter().filter_map(|&it| Some((it, inputs[it]?)))
+    };
     let mut columns = vec![Column::Opaque; inputs.len()];
-    for &input in recipe.numeric_inputs(Outputs::Computed) {
-        if let Some(j) = inputs[input] {
-            columns[input] = Column::Numeric(batch.finite(j)?);
-        }
+    for (input, j) in read() {
+        columns[input] = batch.view(j)?;
     }
     let table = Table::new(batch.rows(), columns)?;
     let size = batch.rows() * recipe.output_width(Outputs::Computed);
-    if is_single {
+    let computed = if is_single {
         // What overflows single precision must get the fill value.
         let mut cells = vec![0.0_f32; size];
-        let counts = recipe.compute_into(&table, Outputs::Computed, &mut cells, context)?;
-        return Ok((cells.into_iter().map(f64::from).collect(), counts));
+        let counts = recipe.compute_into(&table, Outputs::Computed, &mut cells, context);
+        counts.map(|counts| (cells.into_iter().map(f64::from).collect(), counts))
+    } else {
+        let mut cells = vec![0.0; size];
+        let counts = recipe.compute_into(&table, Outputs::Computed, &mut cells, context);
+        counts.map(|counts| (cells, counts))
+    };
+    if matches!(computed, Err(featsmith::Error::Infinite { .. })) {
+        // The batch can name the place in the file.
+        read().try_for_each(|(_, j)| batch.finite(j).map(drop))?;
     }
-    let mut cells = vec![0.0; size];
-    let counts = recipe.compute_into(&table, Outputs::Computed, &mut cells, context)?;
-    Ok((cells, counts))
+    Ok(computed?)
+}
+
+/// Once glibc has seen a large block freed, it keeps freed memory instead of handing every batch's
+/// buffers back to the system and faulting them in again.
+fn encourage_reuse() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
