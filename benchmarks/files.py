@@ -77,7 +77,7 @@ def seconds_to_write(jobs: dict, output: Path) -> dict[str, float]:
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(3):
         for name, job in jobs.items():
-            if sum(times[name][:1]) < 15:
+            if sum(times[name][:1]) < 12:
                 start = time.perf_counter()
                 job()
                 times[name].append(time.perf_counter() - start)

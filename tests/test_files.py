@@ -224,6 +224,7 @@ def test_limits(read):
 
 def test_workbook(tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book.active.append(["A cover sheet"])
     sheet = book.create_sheet("Data")
     for row in [[], ["Trial"], [], ["day", 850, "code", "ok"]]:
         sheet.append([None, *row])

@@ -55,7 +55,7 @@ def read_table(
     delimiter, decimal, encoding : str, optional
         The character between cells, the decimal mark and the name of the text encoding.
     sheet : str, optional
-        The sheet of a workbook; by default the first that has cells.
+        The sheet of a workbook; by default the first that holds a table.
     header_line : int, optional
         The line that holds the column names, counted from 1.
     no_header : bool

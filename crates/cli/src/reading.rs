@@ -17,7 +17,7 @@ pub struct ReadArgs {
     /// The text encoding, such as utf-16le or windows-1251
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
-    /// The sheet of a workbook [default: the first with cells]
+    /// The sheet of a workbook [default: the first that holds a table]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// The line that holds the column names

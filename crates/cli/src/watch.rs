@@ -46,7 +46,7 @@ fn show(Progress { stage, done, total }: Progress) {
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("=> "));
     }
+    bar.set_message(stage);
     bar.set_length(total as u64);
     bar.set_position(done as u64);
-    bar.set_message(stage);
 }

@@ -33,7 +33,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn reading(file: &str) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { what: format!("cannot read {file}"), source }
+        move |source| match source.kind() {
+            io::ErrorKind::InvalidData => Self::Content(format!("cannot read {file}: {source}")),
+            _ => Self::Io { what: format!("cannot read {file}"), source },
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::error::quoted;
 use crate::input::Stored;
 use crate::{Error, ReadOptions, Result};
 
-/// The chosen sheet, or else the first visible one that has cells, with a description of it.
+/// The chosen sheet, or else the first visible one that holds a table, with a description of it.
 pub fn sheet_as_text(
     stored: &Stored,
     file: &str,
@@ -25,19 +25,24 @@ pub fn sheet_as_text(
         Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
         None => sheet.visible == SheetVisible::Visible,
     });
+    let mut found = None;
     for sheet in chosen {
         let cells = workbook.worksheet_range(&sheet.name).map_err(damaged)?;
-        if !cells.is_empty() {
-            let mut fact = format!("sheet {}", quoted(&sheet.name));
-            if sheets.len() > 1 && options.sheet.is_none() {
-                fact += &format!(
-                    " of {}; {} picks another",
-                    sheets.len(),
-                    options.syntax.number("sheet", "NAME")
-                );
-            }
-            return Ok((as_text(&cells).map_err(Error::reading(file))?, fact));
+        let is_table = cells.height() > 1 && cells.width() > 1;
+        if is_table || found.is_none() && !cells.is_empty() {
+            found = Some((&sheet.name, cells));
         }
+        if is_table {
+            break;
+        }
+    }
+    if let Some((name, cells)) = found {
+        let mut fact = format!("sheet {}", quoted(name));
+        if sheets.len() > 1 && options.sheet.is_none() {
+            let option = options.syntax.number("sheet", "NAME");
+            fact += &format!(" of {}; {option} picks another", sheets.len());
+        }
+        return Ok((as_text(&cells).map_err(Error::reading(file))?, fact));
     }
     let names: Vec<String> = sheets.iter().map(|sheet| quoted(&sheet.name)).collect();
     let wanted =

@@ -110,6 +110,7 @@ impl Source {
                 let shown: Vec<String> = names.iter().take(12).map(|name| quoted(name)).collect();
                 let more = if shown.len() < names.len() { ", …" } else { "" };
                 message += &format!("; its columns are {}{more}", shown.join(", "));
+                message += &format!(" ({})", self.facts.join(", "));
             }
             Error::Content(message)
         })

@@ -154,6 +154,11 @@ impl Head {
         loop {
             let count = (&mut rest).take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
             lines += blocks::line_breaks(&bytes[bytes.len() - count..]);
+            if lines == 0 && bytes.len() > MAX_ROW_BYTES {
+                let limit = MAX_ROW_BYTES >> 20;
+                let cause = format!("its first row is longer than the limit of {limit} MiB");
+                return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+            }
             if count < HEAD_BYTES || lines >= HEAD_LINES || bytes.len() > MAX_ROW_BYTES {
                 return Ok(Self { bytes, rest, is_all: count < HEAD_BYTES });
             }
