@@ -182,16 +182,16 @@ impl Reservoir {
 
     /// Drops the rows beyond the sample's size. In the end, only rare classes keep their reserves.
     fn thin(&mut self, is_final: bool) {
-        let Some(size) =
-            self.sampling.map(|it| it.rows.max(1)).filter(|&size| self.held.len() > size)
-        else {
+        let Some(sampling) = self.sampling else { return };
+        // Reserves above the largest key must not raise it: their peers are already gone.
+        let keys = self.held.iter().map(|it| it.key).filter(|&key| key <= self.largest_key);
+        let mut keys: Vec<u64> = keys.collect();
+        if keys.len() > sampling.rows {
+            // The first key past the size goes, and with it all of the group that has it.
+            self.largest_key = keys.select_nth_unstable(sampling.rows).1.saturating_sub(1);
+        }
+        if self.largest_key == u64::MAX {
             return;
-        };
-        let mut keys: Vec<u64> = self.held.iter().map(|it| it.key).collect();
-        self.largest_key = *keys.select_nth_unstable(size - 1).1;
-        if self.sampling.is_some_and(|it| it.group.is_some()) {
-            // The group that overflows the sample goes, so that one huge group cannot fill memory.
-            self.largest_key = self.largest_key.saturating_sub(1);
         }
         let mut sizes: FxHashMap<u64, usize> = FxHashMap::default();
         for held in self.held.iter().filter(|it| is_final && it.key <= self.largest_key) {
