@@ -134,13 +134,12 @@ def test_rows_without_weight_do_not_count(model):
 
 
 @MODELS
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_splitters_of_every_kind(model):
     X, random = uniform(300, 4)
     y, groups = X[:, 0] / X[:, 1] + 0.05 * random.normal(size=300), np.arange(300) // 3
     for cv in (GroupKFold(4), TimeSeriesSplit(3), LeaveOneOut(), KFold(3).split(X)):
-        with np.testing.suppress_warnings() as ignored:
-            ignored.filter(UserWarning)
-            step = search(model=model, cv=cv).fit(X, y, groups=groups)
+        step = search(model=model, cv=cv).fit(X, y, groups=groups)
         assert best_match(step, X, X[:, 0] / X[:, 1]) > 0.99
 
 

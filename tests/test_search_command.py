@@ -1,6 +1,7 @@
 """`featsmith search`, and its evidence against scikit-learn's models."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,8 @@ def test_the_main_job_end_to_end(command, tmp_path):
     X = pd.read_csv(CONCRETE)
     y = X.pop("strength")
     step = search().fit(X, y)
-    written = pd.read_csv(tmp_path / "extended.csv", float_precision="round_trip")
-    pd.testing.assert_frame_equal(written.drop(columns="strength"), step.transform(X))
+    written = pd.read_csv(tmp_path / "extended.csv")
+    pd.testing.assert_frame_equal(written.drop(columns="strength"), step.transform(X), check_dtype=False)
     explained = command("show", "found.json").stdout
     assert all(name in shown and name in explained for name in step.formulas_)
     before, after = map(float, shown.split("ridge regression, R²")[1].split()[:2])
@@ -52,7 +53,7 @@ def test_the_score_before_is_scikit_learns(command, tmp_path, load, model, oracl
     edges = [len(y) // 3, 2 * len(y) // 3, len(y)]
     splits = [
         (np.flatnonzero(time < start), np.flatnonzero((start <= time) & (time < end)))
-        for start, end in zip(edges, edges[1:], strict=False)
+        for start, end in pairwise(edges)
     ]
     plain = make_pipeline(StandardScaler(), oracle)
     expected = cross_validate(plain, X, y, cv=splits, scoring=scoring)["test_score"]

@@ -32,12 +32,7 @@ const SHORT: usize = 8;
 /// Replaces the accepted formulas by a single one if that does as well alone, and says so.
 pub(super) fn replace_patches(rounds: &mut Rounds) -> Result<bool> {
     let (problem, patched) = (rounds.fit.problem, &rounds.fit);
-    let noise = patched.deviance / patched.null_deviance;
-    if !patched.is_gaussian()
-        || rounds.accepted.is_empty()
-        || noise > MOST_NOISE
-        || problem.settings.effort == 0.0
-    {
+    if !patched.is_gaussian() || rounds.accepted.is_empty() || problem.settings.effort == 0.0 {
         return Ok(false);
     }
     let patches: Vec<Gene> = rounds.accepted.iter().map(|it| it.choice.gene).collect();
@@ -47,12 +42,36 @@ pub(super) fn replace_patches(rounds: &mut Rounds) -> Result<bool> {
     if operands.len() > MOST_COLUMNS || !operands.iter().all(in_a_patch) {
         return Ok(false);
     }
+    // A law says nothing of the rows where one of its columns is missing.
+    let is_complete =
+        |&row: &usize| operands.iter().all(|&j| !problem.space.rows.column(j)[row].is_nan());
+    let complete: Vec<usize> = (0..problem.rows()).filter(is_complete).collect();
+    if complete.len() < problem.rows().div_ceil(4) {
+        return Ok(false);
+    }
+    let bare = Fit::new(problem, Design::with_room(problem.rows(), 0)?)?;
+    let (funnel, noise) = if complete.len() == problem.rows() {
+        (
+            Funnel::new(&bare, COARSE_ROWS, &rounds.draws, false)?,
+            patched.deviance / patched.null_deviance,
+        )
+    } else {
+        let (funnel, left) =
+            (Funnel::within(&bare, &complete)?, Lens::new(patched, Some(&complete), false)?);
+        let noise = left.blocks[0].unexplained / funnel.fine.blocks[0].unexplained;
+        (funnel, noise)
+    };
+    if noise > MOST_NOISE {
+        return Ok(false);
+    }
     // The patches also fit some noise, and the linear terms a little more.
     let prices: f64 = patches.iter().map(|gene| price(patched, gene)).sum();
     let allowance = 2.0 * prices + 2.0 * problem.base.width() as f64 + 10.0;
     let enough = 1.0 - noise * simd::exp(allowance / patched.spare_rows(problem.rows())) - 2e-5;
     let attempts = problem.scaled(if noise < LITTLE_NOISE { 4.0 } else { 1.0 }).max(1);
-    let Some(law) = evolve(rounds, &patches, operands, enough, attempts)? else { return Ok(false) };
+    let Some(law) = evolve(&funnel, &patches, operands, enough, attempts)? else {
+        return Ok(false);
+    };
 
     let mut fit = Fit::new(problem, problem.base.clone())?;
     let Some(verdict) = rounds.validation.verdict(&Lens::new(&fit, None, false)?, &law.gene) else {
@@ -65,15 +84,13 @@ pub(super) fn replace_patches(rounds: &mut Rounds) -> Result<bool> {
 
 /// The fittest formula of `operands` that explains `enough` of the target by itself.
 fn evolve(
-    rounds: &Rounds,
+    funnel: &Funnel,
     patches: &[Gene],
     operands: Vec<usize>,
     enough: f64,
     attempts: usize,
 ) -> Result<Option<Member>> {
-    let problem = rounds.fit.problem;
-    let bare = Fit::new(problem, Design::with_room(problem.rows(), 0)?)?;
-    let funnel = Funnel::new(&bare, COARSE_ROWS, &rounds.draws, false)?;
+    let problem = funnel.fine.fit.problem;
     let variation = Variation { space: &problem.space, operands, oblique: false };
     let budget = Budget {
         brood: problem.scaled(100.0),
@@ -90,7 +107,7 @@ fn evolve(
             1 => two_level_formulas(&variation),
             _ => (0..4 * budget.brood).filter_map(|_| variation.random(3, stream)).collect(),
         };
-        let mut population = Population::new(&funnel, &variation, start, &FxHashSet::default());
+        let mut population = Population::new(funnel, &variation, start, &FxHashSet::default());
         population.evolve(budget, patches, stream, problem.clock)?;
         laws.extend(population.finalists().find(|it| it.score.share >= enough));
         if laws.iter().any(|it| it.gene.tokens().len() <= SHORT) || problem.clock.is_up()? {

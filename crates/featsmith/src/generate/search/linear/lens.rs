@@ -159,6 +159,11 @@ pub(super) struct Funnel<'a> {
 }
 
 impl<'a> Funnel<'a> {
+    /// Scores on just these rows, in one look.
+    pub fn within(fit: &'a Fit, rows: &[usize]) -> Result<Self> {
+        Ok(Self { coarse: None, fine: Lens::new(fit, Some(rows), false)? })
+    }
+
     /// `coarse_rows` is the number of rows for the first look; `draws` holds a uniform number for each row.
     pub fn new(fit: &'a Fit, coarse_rows: usize, draws: &[f64], robust: bool) -> Result<Self> {
         let coarse = || {

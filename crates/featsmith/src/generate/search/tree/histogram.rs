@@ -15,6 +15,7 @@ use crate::{Target, simd};
 /// Each side of a split must weigh more than this many rows.
 const LEAST_LEAF: f32 = 1.5;
 const BINS: usize = 64;
+const FEWEST_OBSERVATIONS: f64 = 12.0;
 /// Neighbouring bins that form one step of a quantity's staircase.
 const BINS_PER_STEP: usize = 6;
 
@@ -64,7 +65,7 @@ pub(super) struct Work {
 thread_local!(static WORK: RefCell<Work> = RefCell::default());
 
 impl<'a> Node<'a> {
-    /// `None` if all `source` rows have one response.
+    /// `None` if all `source` rows have one response, or they amount to too few observations.
     pub fn new(problem: &'a Problem, source: Vec<usize>, depth: usize) -> Option<Self> {
         let mut weights = pick(&problem.weights, &source);
         let mean = simd::sum(&weights) / weights.len() as f64;
@@ -107,7 +108,7 @@ impl<'a> Node<'a> {
                 .max(problem.squared_group_sums(node.source.iter().copied().zip(weighted)));
         }
         node.redundancy = (variance / node.impurity).max(1.0);
-        Some(node)
+        Some(node).filter(|it| it.rows.count as f64 >= FEWEST_OBSERVATIONS * it.redundancy)
     }
 
     /// Each row's response for `output`, less their mean.
@@ -226,7 +227,7 @@ impl<'a> Node<'a> {
                 last = cumulative[bin];
             }
         }
-        -rows * simd::ln((1.0 - explained / self.impurity).max(1e-4)) - steps
+        -rows * simd::ln((1.0 - explained / self.impurity).max(1e-4)) - steps * self.redundancy
     }
 
     /// The share of a quantity's impurity that the staircase of `cut` explains.
