@@ -116,6 +116,13 @@ impl<'a, J: Judge> Population<'a, J> {
             let improved = self.members[0].score.fitness > best.fitness + 1.0 + 0.005 * best.gain;
             stalled = if improved { 0 } else { stalled + 1 };
         }
+        // The leader keeps only the parts that earn their place.
+        while let Some(leader) = self.members.first().map(|it| it.gene) {
+            self.admit(Variation::trimmed(&leader));
+            if self.members[0].gene.tokens().len() >= leader.tokens().len() {
+                break;
+            }
+        }
         Ok(())
     }
 

@@ -107,7 +107,7 @@ impl<'a> Variation<'a> {
                 }
             }
             self.space.unary.iter().for_each(|&operator| graft(part.unary(operator)));
-            gene.children(at).for_each(|child| graft(Some(gene.subtree(child))));
+
             graft(part.after(1.0, Binary::Div));
             graft(part.with(Binary::Plus, 1.0));
             match token {
@@ -121,6 +121,15 @@ impl<'a> Variation<'a> {
             }
         }
         self.retuned(gene, out);
+        out.extend(Self::trimmed(gene));
+    }
+
+    /// `gene` with one operator, and any second operand of it, left out.
+    pub fn trimmed(gene: &Gene) -> Vec<Gene> {
+        let shortened = |at: usize| {
+            gene.children(at).filter_map(move |child| gene.graft(at, &gene.subtree(child)))
+        };
+        (0..gene.tokens().len()).flat_map(shortened).collect()
     }
 
     /// `gene` with each constant moved up and down by steps of several sizes.

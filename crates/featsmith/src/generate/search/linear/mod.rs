@@ -49,6 +49,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
     for round in 0..3 * room {
         problem.clock.context.report("searching", rounds.accepted.len(), room)?;
         if rounds.accepted.len() == room
+            || rounds.is_mostly_doubtful()
             || (round > 0 && problem.clock.is_up()?)
             || !rounds.play(round)?
         {
@@ -113,6 +114,12 @@ impl<'a> Rounds<'a> {
             validation: Validation::new(&problem.supervision.folds(seed)?, rows),
             draws: (0..rows).map(|_| 1.0 - stream.random::<f64>()).collect(),
         })
+    }
+
+    /// Whether the doubtful formulas so outnumber the convincing ones that more would be noise.
+    fn is_mostly_doubtful(&self) -> bool {
+        let convincing = self.accepted.iter().filter(|it| it.convincing).count();
+        self.accepted.len() - convincing >= 3 + 2 * convincing
     }
 
     /// Evicts a formula that has become redundant, or adds one. False if there is nothing to do.

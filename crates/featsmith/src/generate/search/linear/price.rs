@@ -16,7 +16,9 @@ pub(super) fn price(fit: &Fit, gene: &Gene) -> f64 {
     let found = fit.design.width().saturating_sub(fit.problem.base.width()) as f64;
     // A classifier's own penalty already holds a doubtful formula back.
     let rate = if fit.is_gaussian() { 1.0 / (1.0 + 0.04 * found) } else { 0.7 };
-    rate * description + depth + fit.freedom()
+    // Among many columns, a low rate alone would let in ever more of chance's formulas.
+    let width = (space.pair_description() - 6.5).max(0.0);
+    rate * description + depth + 0.7 * width + fit.freedom()
 }
 
 /// The gain that no search of noise is likely to reach with a formula like `gene`.
