@@ -26,7 +26,7 @@ sqrt((a-b)**2+(c-d)**2); a*b-c*d; a*b/sqrt(c); (a+b)*(c+d); a/(b**2+c**2); a*(b-
 minimum(a,b)/c; (a*b+c*d)/(a+c); a**2-b**2; log(a*b)/c; a*b**2+c; 1/(a*b); a*b*(c-d)
 """.replace(";", " ").split()
 # Tables on which the peers finish within a minute or two.
-PEER_TABLES = ["concrete", "abalone", "boston", "fish_toxicity", "pima", "glass", "thyroid"]
+PEER_TABLES = ["concrete", "abalone", "fish_toxicity", "pima", "thyroid"]
 
 
 def search(model, task):

@@ -15,6 +15,8 @@ mod problem;
 mod screen;
 mod seeds;
 mod space;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod variation;
 
