@@ -161,9 +161,9 @@ def peers():
 
 
 def gplearn():
-    """The first ten laws."""
+    """The first six laws."""
     found, seconds = {"featsmith": 0, "gplearn": 0}, {"featsmith": [], "gplearn": []}
-    for law in LAWS[:10]:
+    for law in LAWS[:6]:
         X, truth, y = law_problem(law, 100)
         step = search("linear", "regression")
         seconds["featsmith"].append(median_seconds(lambda s=step, X=X, y=y: s.fit(X, y), 0.2))
@@ -171,7 +171,7 @@ def gplearn():
         columns, _, elapsed = run_peer("gplearn", X, y, X[:2], False)
         seconds["gplearn"].append(elapsed)
         found["gplearn"] += is_found(columns, truth)
-    print("found, of 10:", found)
+    print("found, of 6:", found)
     row("one law", np.median(seconds["featsmith"]), "gplearn", np.median(seconds["gplearn"]))
 
 

@@ -32,6 +32,8 @@ def autofeat(X, y, classify):
     from autofeat import AutoFeatClassifier, AutoFeatRegressor
 
     np.random.seed(0)
+    # A warm-up, since its first fit compiles code.
+    AutoFeatRegressor().fit(frame(X[:40, :2]), X[:40, 0] * X[:40, 1])
     yield
     model = (AutoFeatClassifier if classify else AutoFeatRegressor)().fit(frame(X), y)
     test = yield
