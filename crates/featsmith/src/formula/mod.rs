@@ -1,21 +1,21 @@
 //! Formulas over the columns of a table: their structure, text and simplest form.
 
+mod condition;
+mod latex;
+mod limits;
 mod operators;
 mod parse;
 mod print;
 mod simplify;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::sync::Arc;
 
+pub use condition::Condition;
+pub use limits::{MAX_DEPTH, MAX_NODES};
 pub use operators::{Binary, Unary};
 pub use print::number_text;
-
-use crate::{Error, Result};
-
-/// The deepest nesting that a formula may have.
-pub const MAX_DEPTH: usize = 500;
-/// The most nodes that a formula may have.
-pub const MAX_NODES: usize = 100_000;
 
 /// An expression over columns, which it refers to by position.
 ///
@@ -40,6 +40,8 @@ pub enum Formula {
     Binary(Binary, Arc<Formula>, Arc<Formula>),
     /// The operand with an adjustment that was learnt from training rows.
     Adjusted(Adjustment, Arc<Formula>),
+    /// 1 where the operand meets the condition and 0 elsewhere; never missing.
+    Is(Condition, Arc<Formula>),
 }
 
 /// A change to a value whose numbers appear in a formula's full form but not in its name.
@@ -54,6 +56,8 @@ pub enum Adjustment {
     },
     /// `fill(a; value)` is `value` where `a` is undefined or overflows. Missing stays missing.
     Fill(f64),
+    /// `impute(a; value)` is `value` where `a` is missing or undefined.
+    Impute(f64),
     /// `bound(a; low; high)` is `a` held within the two.
     Bound {
         /// The least value.
@@ -79,11 +83,16 @@ impl Formula {
         Self::Adjusted(adjustment, Arc::new(self))
     }
 
+    /// Whether this formula meets `condition`.
+    pub fn is(self, condition: Condition) -> Self {
+        Self::Is(condition, Arc::new(self))
+    }
+
     /// The direct operands, left to right.
     pub fn operands(&self) -> impl Iterator<Item = &Self> {
         let (first, second) = match self {
             Self::Column(_) | Self::Constant(_) => (None, None),
-            Self::Unary(_, a) | Self::Adjusted(_, a) => (Some(a), None),
+            Self::Unary(_, a) | Self::Adjusted(_, a) | Self::Is(_, a) => (Some(a), None),
             Self::Binary(_, a, b) => (Some(a), Some(b)),
         };
         first.into_iter().chain(second).map(|operand| &**operand)
@@ -96,6 +105,7 @@ impl Formula {
             Self::Unary(operator, a) => change(a).unary(*operator),
             Self::Binary(operator, a, b) => change(a).binary(*operator, change(b)),
             Self::Adjusted(adjustment, a) => change(a).adjusted(*adjustment),
+            Self::Is(condition, a) => change(a).is(condition.clone()),
         }
     }
 
@@ -108,12 +118,24 @@ impl Formula {
 
     /// The columns that the formula reads, ascending.
     pub fn columns(&self) -> Vec<usize> {
+        self.columns_within(|_| true)
+    }
+
+    /// The columns in which a missing value makes the formula's value missing, ascending.
+    pub fn missing_with(&self) -> Vec<usize> {
+        self.columns_within(|node| {
+            !matches!(node, Self::Is(..) | Self::Adjusted(Adjustment::Impute(_), _))
+        })
+    }
+
+    fn columns_within(&self, enter: impl Fn(&Self) -> bool) -> Vec<usize> {
         let mut columns = Vec::new();
         let mut pending = vec![self];
         while let Some(node) = pending.pop() {
             match node {
                 Self::Column(j) => columns.push(*j),
-                _ => pending.extend(node.operands()),
+                _ if enter(node) => pending.extend(node.operands()),
+                _ => {}
             }
         }
         columns.sort_unstable();
@@ -136,50 +158,10 @@ impl Formula {
 
     fn is_total(&self) -> bool {
         match self {
-            Self::Column(_) | Self::Adjusted(Adjustment::Fill(_), _) => true,
+            Self::Column(_) | Self::Is(..) => true,
+            Self::Adjusted(Adjustment::Fill(_) | Adjustment::Impute(_), _) => true,
             Self::Adjusted(Adjustment::Bound { .. }, inner) => inner.is_total(),
             _ => false,
         }
     }
-
-    /// Checks the limits, the numbers, and that every column is below `width`.
-    pub fn check(&self, width: usize) -> Result<()> {
-        let mut pending = vec![(self, 1)];
-        for _ in 0..=MAX_NODES {
-            let Some((node, depth)) = pending.pop() else {
-                return Ok(());
-            };
-            if depth > MAX_DEPTH {
-                return Err(too_deep());
-            }
-            let (low, high) = match *node {
-                Self::Column(j) if j >= width => {
-                    return Err(Error::Recipe(format!("a formula reads column {j} of {width}")));
-                }
-                Self::Constant(value) | Self::Adjusted(Adjustment::Fill(value), _) => {
-                    (value, value)
-                }
-                Self::Adjusted(
-                    Adjustment::Scale { low, high } | Adjustment::Bound { low, high },
-                    _,
-                ) => (low, high),
-                _ => (0.0, 0.0),
-            };
-            if !(low.is_finite() && high.is_finite() && low <= high) {
-                return Err(Error::Recipe(format!(
-                    "a formula's numbers must be finite and its limits in order, got {low} and {high}"
-                )));
-            }
-            pending.extend(node.operands().map(|operand| (operand, depth + 1)));
-        }
-        Err(too_long())
-    }
-}
-
-fn too_deep() -> Error {
-    Error::TooLarge(format!("a formula is nested deeper than the limit of {MAX_DEPTH} levels"))
-}
-
-fn too_long() -> Error {
-    Error::TooLarge(format!("a formula has more than the limit of {MAX_NODES} nodes"))
 }

@@ -1,7 +1,8 @@
 //! Reading a formula's text, by recursive descent.
 
+use super::limits::{too_deep, too_long};
 use super::print::{continues_name, starts_name};
-use super::{Adjustment, Binary, Formula, MAX_DEPTH, MAX_NODES, Unary, too_deep, too_long};
+use super::{Adjustment, Binary, Condition, Formula, MAX_DEPTH, MAX_NODES, Unary};
 use crate::table::NameIndex;
 use crate::{Error, Result};
 
@@ -111,7 +112,7 @@ impl<'a> Parser<'a> {
             return self.expect(")").map(|()| inner);
         }
         let leaf = if self.eat("`") {
-            let name = self.quoted()?;
+            let name = self.quoted("`")?;
             Formula::Column((self.position)(&name)?)
         } else if self.rest.starts_with(starts_number) {
             Formula::Constant(self.number()?)
@@ -142,6 +143,8 @@ impl<'a> Parser<'a> {
                 a.binary(if function == "min" { Binary::Min } else { Binary::Max }, b.formula)
             }
             "fill" => a.adjusted(Adjustment::Fill(self.argument()?)),
+            "impute" => a.adjusted(Adjustment::Impute(self.argument()?)),
+            "is" => a.is(self.condition()?),
             "bound" => {
                 a.adjusted(Adjustment::Bound { low: self.argument()?, high: self.argument()? })
             }
@@ -151,7 +154,7 @@ impl<'a> Parser<'a> {
             _ => {
                 self.rest = place;
                 return Err(self.fault(
-                    "expected one of sqrt, log, exp, abs, min, max, fill, bound and scaled",
+                    "expected one of sqrt, log, exp, abs, min, max, fill, bound, scaled, impute and is",
                 ));
             }
         };
@@ -165,6 +168,23 @@ impl<'a> Parser<'a> {
 
     fn argument(&mut self) -> Result<f64> {
         self.separator()?;
+        self.signed_number()
+    }
+
+    fn condition(&mut self) -> Result<Condition> {
+        self.separator()?;
+        if self.eat("'") {
+            return Ok(Condition::Label(self.quoted("'")?.into()));
+        }
+        let words =
+            [Condition::Nan, Condition::Null, Condition::Truth(true), Condition::Truth(false)];
+        match words.into_iter().find(|word| self.eat(&word.to_string())) {
+            Some(word) => Ok(word),
+            None => self.signed_number().map(Condition::Number),
+        }
+    }
+
+    fn signed_number(&mut self) -> Result<f64> {
         let sign = if self.eat("-") { -1.0 } else { 1.0 };
         Ok(sign * self.number()?)
     }
@@ -184,13 +204,14 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    /// The text up to the closing backtick; two backticks stand for one.
-    fn quoted(&mut self) -> Result<String> {
+    /// The text up to the closing `mark`; two marks stand for one.
+    fn quoted(&mut self, mark: &str) -> Result<String> {
         let mut name = String::new();
         loop {
-            let end = self.rest.find('`').ok_or_else(|| self.fault("a backtick is not closed"))?;
+            let unclosed = || self.fault(&format!("expected a closing {mark}"));
+            let end = self.rest.find(mark).ok_or_else(unclosed)?;
             name += &self.take(end + 1)[..end];
-            if !self.rest.starts_with('`') {
+            if !self.rest.starts_with(mark) {
                 return Ok(name);
             }
             name += self.take(1);

@@ -4,7 +4,7 @@ use super::{Adjustment, Binary, Formula, Unary};
 
 /// How tightly a node binds; a weaker node inside a stronger one needs brackets.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Strength {
+pub(super) enum Strength {
     Sum,
     Product,
     Sign,
@@ -101,11 +101,17 @@ impl Printer<'_> {
             }
             Formula::Adjusted(adjustment, a) => match (*adjustment, self.full) {
                 (Adjustment::Scale { low, high }, true) => self.call("scaled", &[a], &[low, high]),
+                (Adjustment::Impute(value), _) => self.call("impute", &[a], &[value]),
                 (Adjustment::Fill(value), true) => self.call("fill", &[a], &[value]),
                 (Adjustment::Bound { low, high }, true) => self.call("bound", &[a], &[low, high]),
                 (Adjustment::Scale { .. }, false) => self.call("scaled", &[a], &[]),
                 (_, false) => self.node(a, needed),
             },
+            Formula::Is(condition, a) => {
+                self.text += "is(";
+                self.node(a, Sum);
+                self.text += &format!("; {condition})");
+            }
         }
     }
 

@@ -166,7 +166,7 @@ fn order(a: &Formula, b: &Formula) -> Ordering {
         Formula::Column(_) => (0, 0),
         Formula::Unary(operator, _) => (1, *operator as u64),
         Formula::Binary(operator, ..) => (2, *operator as u64),
-        Formula::Adjusted(..) => (3, 0),
+        Formula::Adjusted(..) | Formula::Is(..) => (3, 0),
         Formula::Constant(value) => (4, value.to_bits()),
     };
     let operands =

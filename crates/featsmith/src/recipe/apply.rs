@@ -1,16 +1,17 @@
 //! Applying a recipe to a table.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use featsmith_linalg::{MatMut, Real, ReborrowMut};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::program::Program;
+use super::program::{Program, Scratch};
 use super::{Entry, Recipe};
 use crate::memory::{self, readable_count};
-use crate::table::{Cells, Layout, Numbers, matrix_columns};
-use crate::{Context, Error, Result, Table};
+use crate::table::{Cells, Layout, matrix_columns};
+use crate::{Column, Context, Error, Result, Table};
 
 /// Rows computed at a time: a few dozen columns of this length fit the fastest caches.
 const BLOCK_ROWS: usize = 512;
@@ -51,6 +52,8 @@ pub(super) struct Plan {
     width: usize,
     /// The inputs that must be numeric.
     read: Vec<usize>,
+    /// The other inputs that are read, which may hold labels.
+    labelled: Vec<usize>,
     singles: Program,
     /// For each block of pairs: its entry, its first output column and its operands.
     blocks: Vec<(usize, usize, Program)>,
@@ -58,8 +61,7 @@ pub(super) struct Plan {
 
 impl Plan {
     fn new(recipe: &Recipe, outputs: Outputs) -> Self {
-        let (mut width, mut read, mut singles, mut blocks) =
-            (0, Vec::new(), Vec::new(), Vec::new());
+        let (mut width, mut singles, mut blocks) = (0, Vec::new(), Vec::new());
         for (at, entry) in recipe.entries.iter().enumerate() {
             match entry {
                 _ if outputs == Outputs::Computed && entry.passed_through().is_some() => continue,
@@ -68,12 +70,14 @@ impl Plan {
                     blocks.push((at, width, Program::compile(pairs.operands.iter().enumerate())))
                 }
             }
-            read.extend(entry.stored().iter().flat_map(|formula| formula.columns()));
             width += entry.width();
         }
-        read.sort_unstable();
-        read.dedup();
-        Self { width, read, singles: Program::compile(singles), blocks }
+        let singles = Program::compile(singles);
+        let programs = || blocks.iter().map(|(.., program)| program).chain([&singles]);
+        let inputs = |labels| programs().flat_map(|it| it.inputs(labels)).collect::<BTreeSet<_>>();
+        let (read, labelled) = (inputs(false), inputs(true));
+        let labelled = labelled.difference(&read).copied().collect();
+        Self { width, read: read.into_iter().collect(), labelled, singles, blocks }
     }
 }
 
@@ -107,13 +111,18 @@ impl Recipe {
         &self.plan(outputs).read
     }
 
+    /// The other inputs that [`Recipe::compute_into`] reads, which may hold labels; ascending.
+    pub fn label_inputs(&self, outputs: Outputs) -> &[usize] {
+        &self.plan(outputs).labelled
+    }
+
     /// Refuses an output of `rows` rows that, with its names, would not fit in memory.
     pub fn ensure_fits(&self, rows: usize, outputs: Outputs, cell_bytes: usize) -> Result<()> {
         let cells = rows as f64 * self.output_width(outputs) as f64;
         let size =
             || format!("{} rows of {} columns", readable_count(rows), readable_count(self.width()));
         memory::ensure_fits(
-            cells * cell_bytes as f64 + self.name_bytes(&self.inputs.names),
+            cells * cell_bytes as f64 + self.name_bytes,
             size,
             "transform fewer rows at a time, or keep fewer columns",
         )
@@ -153,21 +162,28 @@ impl Recipe {
             return Err(Error::setting("out", rule, out.len()));
         }
         let positions = self.locate(table)?;
-        let mut columns = vec![None; positions.len()];
         for &j in &plan.read {
-            columns[j] = Some(table.numbers(positions[j])?);
+            table.numbers(positions[j])?;
+        }
+        let opaque = |&&j: &&usize| matches!(table.columns()[positions[j]], Column::Opaque);
+        if let Some(&j) = plan.labelled.iter().find(opaque) {
+            let name = &self.inputs.names[j];
+            return Err(Error::Data(format!("column '{name}' must hold labels or numbers")));
         }
         if out.is_empty() {
             return Ok(Counts::default());
         }
-        let job = Job { table, positions, columns, largest: T::LARGEST, context };
+        let job = Job { table, positions, names: &self.inputs.names, largest: T::LARGEST, context };
         let mut counts = job.run(&plan.singles, out)?;
         for (at, first, program) in &plan.blocks {
             let Entry::Pairs(pairs) = &self.entries[*at] else {
                 continue;
             };
+            if pairs.width() == 0 {
+                continue;
+            }
             let mut operands = vec![0.0; rows * pairs.operands.len()];
-            counts += job.run(program, &mut operands)?;
+            counts += Counts { missing: 0, ..job.run(program, &mut operands)? };
             // Column by column, each page of a large output is written while it is still cached.
             let out = &mut out[first * rows..][..pairs.width() * rows];
             let write =
@@ -195,7 +211,7 @@ impl Recipe {
 struct Job<'j> {
     table: &'j Table<'j>,
     positions: Vec<usize>,
-    columns: Vec<Option<&'j Numbers<'j>>>,
+    names: &'j [String],
     largest: f64,
     context: &'j Context,
 }
@@ -203,6 +219,9 @@ struct Job<'j> {
 impl Job<'_> {
     fn run<T: Real>(&self, program: &Program, out: &mut [T]) -> Result<Counts> {
         let rows = self.table.rows();
+        if program.len() == 0 {
+            return Ok(Counts::default());
+        }
         let width = out.len() / rows;
         let out = MatMut::from_column_major_slice_mut(out, rows, width);
         match rows <= BLOCK_ROWS || rows * program.len() < SERIAL_WORK {
@@ -240,14 +259,15 @@ impl Job<'_> {
         mut out: MatMut<T>,
     ) -> Result<Counts> {
         let rows = out.nrows();
-        let mut scratch = program.scratch(rows.min(BLOCK_ROWS));
+        let column = |j: usize| &self.table.columns()[self.positions[j]];
+        let mut scratch = Scratch::new(program, rows.min(BLOCK_ROWS), column);
         let mut counts = Counts::default();
         for start in (0..rows).step_by(BLOCK_ROWS) {
             self.context.check()?;
             let block = out.rb_mut().subrows_mut(start, BLOCK_ROWS.min(rows - start));
             counts += program
-                .run(&self.columns, first_row + start, self.largest, &mut scratch, block)
-                .map_err(|(j, row)| self.table.infinite_at(self.positions[j], row))?;
+                .run(column, first_row + start, self.largest, &mut scratch, block)
+                .map_err(|(j, row)| Error::Infinite { column: self.names[j].clone(), row })?;
         }
         Ok(counts)
     }
@@ -256,10 +276,4 @@ impl Job<'_> {
 fn add(mut a: Counts, b: Counts) -> Result<Counts> {
     a += b;
     Ok(a)
-}
-
-/// Column `j` of a column-major matrix.
-#[inline(always)]
-pub(super) fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
-    matrix.col_mut(j).try_as_col_major_mut().expect("outputs are column-major").as_slice_mut()
 }

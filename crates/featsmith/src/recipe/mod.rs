@@ -2,10 +2,16 @@
 
 mod apply;
 mod compose;
+mod edit;
+pub mod export;
+pub mod graph;
 mod json;
+mod kernels;
 mod names;
 mod pairs;
 mod program;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, OnceLock};
 
@@ -55,6 +61,18 @@ impl Entry {
         match self {
             Self::Single { formula: Formula::Column(j), .. } => Some(*j),
             _ => None,
+        }
+    }
+
+    /// At least the length of all its columns' names, or of their `full` forms.
+    fn text_bytes(&self, inputs: &[String], full: bool) -> f64 {
+        let stored: usize = self.stored().iter().map(|it| it.text_bytes(inputs, full)).sum();
+        match self {
+            Self::Single { .. } => stored as f64,
+            Self::Pairs(pairs) => {
+                let operand = stored as f64 / pairs.operands.len().max(1) as f64;
+                pairs.width() as f64 * (2.0 * operand + 16.0)
+            }
         }
     }
 
@@ -112,6 +130,7 @@ pub struct Recipe {
     /// Where each entry's columns end in the output.
     ends: Vec<usize>,
     needed: Vec<usize>,
+    name_bytes: f64,
     /// Compiled on first use, for each kind of [`Outputs`].
     plans: [OnceLock<apply::Plan>; 2],
 }
@@ -133,7 +152,7 @@ impl Recipe {
         NameIndex::new(&inputs.names)?;
         let mut used = vec![false; inputs.names.len()];
         let mut ends = Vec::with_capacity(entries.len());
-        let mut width = 0_usize;
+        let (mut width, mut text_bytes) = (0_usize, 0);
         for entry in &mut entries {
             match entry {
                 Entry::Single { formula, .. } => *formula = formula.clone().filled(0.0),
@@ -141,6 +160,9 @@ impl Recipe {
             }
             for formula in entry.stored() {
                 formula.check(used.len())?;
+                text_bytes += formula.text_bytes(&inputs.names, true);
+                // Chains share their subformulas, so a small one can stand for a vast text.
+                ensure_printable(text_bytes as f64)?;
                 formula.columns().into_iter().for_each(|j| used[j] = true);
             }
             width = width.saturating_add(entry.width());
@@ -154,7 +176,8 @@ impl Recipe {
             )));
         }
         let needed = (0..used.len()).filter(|&j| used[j]).collect();
-        Ok(Self { inputs, entries, steps, ends, needed, plans: Default::default() })
+        let name_bytes = names::name_bytes(&entries, &inputs.names);
+        Ok(Self { inputs, entries, steps, ends, needed, name_bytes, plans: Default::default() })
     }
 
     /// The recipe that keeps the given columns of `table`, in that order.
@@ -202,6 +225,12 @@ impl Recipe {
         (0..self.width()).map(|output| self.output(output).0)
     }
 
+    /// Refuses a recipe whose formulas are too many or too long to write out one by one.
+    pub fn ensure_expandable(&self) -> Result<()> {
+        let bytes = |entry: &Entry| entry.text_bytes(&self.inputs.names, true);
+        ensure_printable(self.entries.iter().map(bytes).sum())
+    }
+
     /// The formula of one output column, and its name if that was set by hand.
     fn output(&self, output: usize) -> (Formula, Option<&String>) {
         let at = self.ends.partition_point(|&end| end <= output);
@@ -210,4 +239,14 @@ impl Recipe {
             Entry::Pairs(pairs) => (pairs.formula(pairs.width() - (self.ends[at] - output)), None),
         }
     }
+}
+
+fn ensure_printable(bytes: f64) -> Result<()> {
+    if bytes <= MAX_RECIPE_BYTES as f64 {
+        return Ok(());
+    }
+    Err(Error::TooLarge(format!(
+        "the recipe's formulas would be longer than the limit of {} MiB; keep fewer or shorter ones",
+        MAX_RECIPE_BYTES >> 20
+    )))
 }

@@ -24,7 +24,7 @@ impl Recipe {
         }
         NameIndex::new(inputs)?;
         memory::ensure_fits(
-            self.name_bytes(inputs),
+            name_bytes(&self.entries, inputs),
             || format!("the names of {} columns", readable_count(self.width())),
             "pair fewer columns",
         )?;
@@ -32,11 +32,7 @@ impl Recipe {
         let name = |output| {
             let (formula, given) = self.output(output);
             claimed.push(given.is_some() || matches!(formula, Formula::Column(_)));
-            match (given, formula) {
-                (Some(name), _) => name.clone(),
-                (None, Formula::Column(j)) => inputs[j].clone(),
-                (None, formula) => formula.name(inputs),
-            }
+            given.cloned().unwrap_or_else(|| formula.output_name(inputs))
         };
         let mut names: Vec<String> = (0..self.width()).map(name).collect();
         for (output, name) in replacements(&names, &claimed) {
@@ -44,19 +40,24 @@ impl Recipe {
         }
         Ok(names)
     }
+}
 
-    /// About how much memory the output names take.
-    pub(super) fn name_bytes(&self, inputs: &[String]) -> f64 {
-        let bytes = |entry: &Entry| match entry {
-            Entry::Pairs(pairs) if pairs.width() > 0 => {
-                let letters: usize = pairs.operands.iter().map(|it| it.name(inputs).len()).sum();
-                let per_operand = letters as f64 / pairs.operands.len() as f64;
-                pairs.width() as f64 * (BYTES_PER_NAME + 4.0 * per_operand)
-            }
-            _ => BYTES_PER_NAME,
-        };
-        self.entries.iter().map(bytes).sum()
+impl Formula {
+    /// The name of an output that was given none: a column keeps its own, without backticks.
+    pub(super) fn output_name(&self, inputs: &[String]) -> String {
+        match self {
+            Self::Column(j) => inputs[*j].clone(),
+            _ => self.name(inputs),
+        }
     }
+}
+
+/// About how much memory the names of these entries take, here and in the caller.
+pub(super) fn name_bytes(entries: &[Entry], inputs: &[String]) -> f64 {
+    let bytes = |entry: &Entry| {
+        entry.width() as f64 * BYTES_PER_NAME + 2.0 * entry.text_bytes(inputs, false)
+    };
+    entries.iter().map(bytes).sum()
 }
 
 /// New names for the repeats. A `claimed` name goes before one that is rendered from a formula.

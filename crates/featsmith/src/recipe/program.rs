@@ -4,35 +4,20 @@
 //! so that a block stays in the cache however many formulas there are.
 
 use featsmith_linalg::{MatMut, Real, ReborrowMut};
-use rustc_hash::FxHashMap;
 
-use super::Counts;
-use crate::formula::{Adjustment, Binary, Unary};
+use super::graph::{Graph, Operation};
+use super::{Counts, kernels};
 use crate::table::{Numbers, first_infinite};
-use crate::{Formula, simd};
-
-/// A float that can be hashed.
-type Bits = u64;
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Operation {
-    Load(usize),
-    Constant(Bits),
-    Unary(Unary),
-    Binary(Binary),
-    Scale(Bits, Bits),
-    /// The columns tell a missing value, which stays, from an undefined one.
-    Fill(Bits, Vec<usize>),
-    Bound(Bits, Bits),
-    Store(usize),
-}
+use crate::{Column, Formula, simd};
 
 #[derive(Debug, Clone)]
 struct Instruction {
     operation: Operation,
-    /// Earlier instructions while compiling, registers afterwards.
+    /// The registers of the operands, and of the result.
     operands: [Option<usize>; 2],
     register: usize,
+    /// The output columns that the result goes to.
+    stores: Vec<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -44,131 +29,123 @@ pub(super) struct Program {
 /// An infinite input: its column and row.
 pub(super) type InfiniteCell = (usize, usize);
 
-type Known = FxHashMap<(Operation, [Option<usize>; 2]), usize>;
+/// What one thread needs to run a program on one table.
+pub(super) struct Scratch {
+    registers: Vec<f64>,
+    rows: usize,
+    /// For each instruction that asks about labels, in order, the codes that meet its condition.
+    codes: Vec<Vec<u32>>,
+}
+
+impl Scratch {
+    /// Space for blocks of up to `rows` rows.
+    pub(super) fn new<'t>(
+        program: &Program,
+        rows: usize,
+        column: impl Fn(usize) -> &'t Column<'t>,
+    ) -> Self {
+        let codes = program.instructions.iter().filter_map(|it| match &it.operation {
+            Operation::Label(j, condition) => Some(kernels::codes_meeting(column(*j), condition)),
+            _ => None,
+        });
+        // One register more, for the sources of a fill.
+        Self { registers: vec![0.0; (program.registers + 1) * rows], rows, codes: codes.collect() }
+    }
+}
 
 impl Program {
     /// Compiles formulas, each with the output column that it goes to.
     pub(super) fn compile<'f>(outputs: impl IntoIterator<Item = (usize, &'f Formula)>) -> Self {
-        let mut program = Self::default();
-        let mut known = Known::default();
-        for (column, formula) in outputs {
-            let value = program.emit(formula, &mut known);
-            program.push(Operation::Store(column), [Some(value), None]);
+        let (columns, formulas): (Vec<usize>, Vec<&Formula>) = outputs.into_iter().unzip();
+        let Graph { nodes, outputs } = Graph::new(formulas);
+        let mut last_use: Vec<usize> = (0..nodes.len()).collect();
+        for (at, node) in nodes.iter().enumerate() {
+            node.operands.iter().flatten().for_each(|&operand| last_use[operand] = at);
         }
-        program.assign_registers();
-        program
-    }
-
-    fn emit(&mut self, formula: &Formula, known: &mut Known) -> usize {
-        let mut operands = [None; 2];
-        for (slot, operand) in operands.iter_mut().zip(formula.operands()) {
-            *slot = Some(self.emit(operand, known));
-        }
-        let operation = match formula {
-            Formula::Column(j) => Operation::Load(*j),
-            Formula::Constant(value) => Operation::Constant(value.to_bits()),
-            Formula::Unary(operator, _) => Operation::Unary(*operator),
-            Formula::Binary(operator, ..) => Operation::Binary(*operator),
-            Formula::Adjusted(adjustment, inner) => match *adjustment {
-                Adjustment::Scale { low, high } => Operation::Scale(low.to_bits(), high.to_bits()),
-                Adjustment::Fill(value) => Operation::Fill(value.to_bits(), inner.columns()),
-                Adjustment::Bound { low, high } => Operation::Bound(low.to_bits(), high.to_bits()),
-            },
-        };
-        *known
-            .entry((operation.clone(), operands))
-            .or_insert_with(|| self.push(operation, operands))
-    }
-
-    fn push(&mut self, operation: Operation, operands: [Option<usize>; 2]) -> usize {
-        self.instructions.push(Instruction { operation, operands, register: 0 });
-        self.instructions.len() - 1
-    }
-
-    fn assign_registers(&mut self) {
-        let mut last_use: Vec<usize> = (0..self.instructions.len()).collect();
-        for (at, instruction) in self.instructions.iter().enumerate() {
-            instruction.operands.iter().flatten().for_each(|&operand| last_use[operand] = at);
-        }
-        let mut free = Vec::new();
-        for at in 0..self.instructions.len() {
-            self.instructions[at].register = free.pop().unwrap_or_else(|| {
-                self.registers += 1;
-                self.registers - 1
-            });
-            let operands = self.instructions[at].operands;
-            for value in operands.into_iter().flatten().chain([at]) {
+        let (mut instructions, mut registers, mut free) =
+            (Vec::<Instruction>::new(), 0, Vec::new());
+        for (at, node) in nodes.into_iter().enumerate() {
+            let register = free.pop().unwrap_or(registers);
+            registers = registers.max(register + 1);
+            let operands = node.operands.map(|it| Some(instructions[it?].register));
+            let (operation, stores) = (node.operation, Vec::new());
+            instructions.push(Instruction { operation, operands, register, stores });
+            for value in node.operands.into_iter().flatten().chain([at]) {
                 if last_use[value] == at {
                     last_use[value] = usize::MAX;
-                    free.push(self.instructions[value].register);
+                    free.push(instructions[value].register);
                 }
             }
-            self.instructions[at].operands =
-                operands.map(|it| Some(self.instructions[it?].register));
         }
+        outputs.into_iter().zip(columns).for_each(|(at, j)| instructions[at].stores.push(j));
+        Self { instructions, registers }
     }
 
     pub(super) fn len(&self) -> usize {
         self.instructions.len()
     }
 
-    /// Scratch space for blocks of up to `rows` rows.
-    pub(super) fn scratch(&self, rows: usize) -> Vec<Vec<f64>> {
-        vec![vec![0.0; rows]; self.registers]
+    /// The columns that are read as `labels`, or else as numbers.
+    pub(super) fn inputs(&self, labels: bool) -> impl Iterator<Item = usize> {
+        self.instructions.iter().filter_map(move |it| match (&it.operation, labels) {
+            (Operation::Load(j), false) | (Operation::Label(j, _), true) => Some(*j),
+            _ => None,
+        })
     }
 
-    /// Computes the block of rows from `first_row` on. Every column that is read must be present.
+    /// Computes the block of rows from `first_row` on. Every column that is loaded must be numeric.
     /// A value beyond `largest` counts as an overflow.
-    pub(super) fn run<T: Real>(
+    pub(super) fn run<'t, T: Real>(
         &self,
-        columns: &[Option<&Numbers>],
+        column: impl Fn(usize) -> &'t Column<'t>,
         first_row: usize,
         largest: f64,
-        scratch: &mut [Vec<f64>],
+        scratch: &mut Scratch,
         mut out: MatMut<T>,
     ) -> Result<Counts, InfiniteCell> {
-        let rows = out.nrows();
-        let column = |j: usize| columns[j].expect("the caller bound every column that is read");
+        let (rows, room) = (out.nrows(), scratch.rows);
+        let (registers, spare) = scratch.registers.split_at_mut(self.registers * room);
+        let mut codes = scratch.codes.iter();
         let mut counts = Counts::default();
         simd::vectorized(
             #[inline(always)]
             || {
-                for Instruction { operation, operands, register } in &self.instructions {
-                    let mut buffer = std::mem::take(&mut scratch[*register]);
-                    let result = &mut buffer[..rows];
-                    let [a, b] = operands.map(|it| it.map_or(&[][..], |it| &scratch[it][..rows]));
-                    let mut fault = None;
-                    match *operation {
+                for Instruction { operation, operands, register, stores } in &self.instructions {
+                    let (result, [a, b]) = split(registers, room, rows, *register, *operands);
+                    match operation {
                         Operation::Load(j) => {
-                            column(j).read(first_row, result);
-                            fault = first_infinite(result).map(|row| (j, first_row + row));
-                        }
-                        Operation::Constant(value) => result.fill(f64::from_bits(value)),
-                        Operation::Unary(operator) => operator.fill(result, a),
-                        Operation::Binary(operator) => operator.fill(result, a, b),
-                        Operation::Scale(low, high) => {
-                            scale(result, a, f64::from_bits(low), f64::from_bits(high))
-                        }
-                        Operation::Fill(value, ref sources) => {
-                            let missing = |row| {
-                                sources.iter().any(|&j| column(j).get(first_row + row).is_nan())
-                            };
-                            counts += fill(result, a, f64::from_bits(value), largest, missing);
-                        }
-                        Operation::Bound(low, high) => {
-                            counts.bounded +=
-                                bound(result, a, f64::from_bits(low), f64::from_bits(high));
-                        }
-                        Operation::Store(j) => {
-                            for (cell, &value) in
-                                super::apply::cells(out.rb_mut(), j).iter_mut().zip(a)
-                            {
-                                *cell = T::from_f64(value.clamp(-T::LARGEST, T::LARGEST));
+                            numbers(column(*j)).read(first_row, result);
+                            if let Some(row) = first_infinite(result) {
+                                return Err((*j, first_row + row));
                             }
                         }
+                        Operation::Label(j, condition) => {
+                            let codes = codes.next().map_or(&[][..], Vec::as_slice);
+                            kernels::label(result, column(*j), first_row, condition, codes);
+                        }
+                        Operation::Constant(value) => result.fill(*value),
+                        Operation::Unary(operator) => operator.fill(result, a),
+                        Operation::Binary(operator) => operator.fill(result, a, b),
+                        Operation::Fill(value, sources) => {
+                            let replaced = kernels::replace(result, a, *value, largest);
+                            let mut missing = 0;
+                            for &j in sources.iter().filter(|_| replaced > 0) {
+                                numbers(column(j)).read(first_row, &mut spare[..rows]);
+                                missing += kernels::keep_missing(result, spare);
+                            }
+                            counts.filled += replaced - missing;
+                        }
+                        Operation::Impute(value) => {
+                            kernels::replace(result, a, *value, f64::MAX);
+                        }
+                        Operation::Bound(low, high) => {
+                            counts.bounded += kernels::bound(result, a, *low, *high);
+                        }
+                        Operation::Is(condition) => kernels::is(result, a, condition),
                     }
-                    scratch[*register] = buffer;
-                    fault.map_or(Ok(()), Err)?;
+                    for &j in stores {
+                        counts.missing += kernels::store(cells(out.rb_mut(), j), result);
+                    }
                 }
                 Ok(counts)
             },
@@ -177,56 +154,35 @@ impl Program {
 }
 
 #[inline(always)]
-fn scale(out: &mut [f64], values: &[f64], low: f64, high: f64) {
-    let span = if high > low { high - low } else { 1.0 };
-    for (out, value) in out.iter_mut().zip(values) {
-        *out = (value - low) / span;
+fn numbers<'t>(column: &'t Column) -> &'t Numbers<'t> {
+    match column {
+        Column::Numeric(numbers) => numbers,
+        _ => unreachable!("the caller checked every column that is loaded"),
     }
 }
 
+/// The first `rows` values of the register to write and of the others to read.
 #[inline(always)]
-fn fill(
-    out: &mut [f64],
-    values: &[f64],
-    fill: f64,
-    largest: f64,
-    missing: impl Fn(usize) -> bool,
-) -> Counts {
-    let mut counts = Counts::default();
-    let mut sound = 0;
-    for (out, &value) in out.iter_mut().zip(values) {
-        *out = value;
-        sound += usize::from(value.abs() <= largest);
-    }
-    if sound < out.len() {
-        for (row, out) in
-            out.iter_mut().enumerate().filter(|(_, it)| it.is_nan() || it.abs() > largest)
-        {
-            let (value, count) = match missing(row) {
-                true => (f64::NAN, &mut counts.missing),
-                false => (fill, &mut counts.filled),
-            };
-            *out = value;
-            *count += 1;
-        }
-    }
-    counts
+fn split(
+    registers: &mut [f64],
+    room: usize,
+    rows: usize,
+    result: usize,
+    [a, b]: [Option<usize>; 2],
+) -> (&mut [f64], [&[f64]; 2]) {
+    let (before, rest) = registers.split_at_mut(result * room);
+    let (own, after) = rest.split_at_mut(room);
+    let (before, after) = (&*before, &*after);
+    let read = |register| match register {
+        Some(register) if register < result => &before[register * room..][..rows],
+        Some(register) => &after[(register - result - 1) * room..][..rows],
+        None => &[][..],
+    };
+    (&mut own[..rows], [read(a), read(b)])
 }
 
+/// Column `j` of a column-major matrix.
 #[inline(always)]
-fn bound(out: &mut [f64], values: &[f64], low: f64, high: f64) -> u64 {
-    let mut bounded = 0;
-    for (out, &value) in out.iter_mut().zip(values) {
-        let held = if value < low {
-            low
-        } else if value > high {
-            high
-        } else {
-            value
-        };
-        // Infinity is an undefined result on its way to a fill, not a large one.
-        *out = if value.is_infinite() { f64::NAN } else { held };
-        bounded += u64::from(((value < low) | (value > high)) & value.is_finite());
-    }
-    bounded
+fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
+    matrix.col_mut(j).try_as_col_major_mut().expect("outputs are column-major").as_slice_mut()
 }
