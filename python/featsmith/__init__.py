@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._core import __version__
     from ._filter import CorrelationFilter
     from ._genetic import GeneticSelector
+    from ._lazy.sampling import sample
     from ._pairs import ArithmeticFeatures
     from ._pcv import pcv
     from ._qp import QPSelector
@@ -33,6 +34,7 @@ __all__ = [
     "compare",
     "pcv",
     "read_table",
+    "sample",
 ]
 
 _MODULES = {
@@ -48,6 +50,7 @@ _MODULES = {
     "compare": "_compare",
     "pcv": "_pcv",
     "read_table": "_read",
+    "sample": "_lazy.sampling",
 }
 
 if not TYPE_CHECKING:

@@ -1,13 +1,16 @@
 """Applying a recipe to a table in memory: the native module computes, and the rest passes by."""
 
+from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._frames import ArrayFrame, Frame, as_frame
-from ._frames.base import Block, floats
+from ._frames.base import Block, Floats, floats
 from ._job import Job
 
 
@@ -20,6 +23,7 @@ class Plan:
         self.is_named: bool = native.is_named()
         self.needed: list[int] = native.needed()
         self.read: list[int] = native.numeric_inputs()
+        self.labelled: list[int] = native.label_inputs()
         self.passed_to, self.passed_from = native.passed_through()
         self.only_passes = len(self.passed_to) == len(native)
 
@@ -27,44 +31,67 @@ class Plan:
     def names(self) -> list[str]:
         return self.native.names()
 
-    def locate(self, frame: Frame) -> Sequence[int]:
-        """Each input's position in `frame`. Only those of the needed inputs mean anything."""
-        if frame.names is None or not self.is_named:
-            if frame.width != len(self.inputs):
-                raise ValueError(
-                    f"the recipe takes {len(self.inputs)} columns, which without names match by "
-                    f"position, and the table has {frame.width}"
-                )
-        elif frame.names != self.inputs:
-            found = {name: j for j, name in enumerate(frame.names)}
-            for j in self.needed:
-                if self.inputs[j] not in found:
-                    raise ValueError(f"there is no column '{self.inputs[j]}'")
-            return [found.get(name, -1) for name in self.inputs]
-        return range(frame.width)
+    def locate(
+        self, names: list[str] | None, width: int, aliases: Sequence[str] = ()
+    ) -> Sequence[int]:
+        """Each input's position in a table. Only those of the needed inputs mean anything."""
+        if names is None or not self.is_named:
+            return range(width) if width == len(self.inputs) else self._needed_only(width)
+        if names == self.inputs:
+            return range(width)
+        found = {name: j for j, name in [*enumerate(aliases), *enumerate(names)]}
+        repeated = _repeated(names)
+        for name in (self.inputs[j] for j in self.needed):
+            if name not in found:
+                hint = "".join(f"; did you mean '{it}'?" for it in get_close_matches(name, names, 1))
+                raise ValueError(f"there is no column '{name}'{hint}")
+            if name in repeated:
+                raise ValueError(f"two columns are named '{name}'; rename one")
+        return [found.get(name, -1) for name in self.inputs]
+
+    def _needed_only(self, width: int) -> list[int]:
+        if width != len(self.needed):
+            fewer = f" (or the {len(self.needed)} that it uses)" * (len(self.needed) < len(self.inputs))
+            raise ValueError(
+                f"the recipe takes {len(self.inputs)} columns{fewer}, which without names match by "
+                f"position, and the table has {width}"
+            )
+        positions = [-1] * len(self.inputs)
+        for position, j in enumerate(self.needed):
+            positions[j] = position
+        return positions
 
     def apply(self, frame: Frame, positions: Sequence[int], job: Job) -> Any:
         """The outputs, as the kind of table that `frame` is."""
         if type(frame) is ArrayFrame and frame.is_numeric and not self.only_passes:
-            matrix = floats(frame.native)
-            table = frame.rows, frame.width, None, [(None, matrix)]
-            return self.native.compute(table, True, matrix.itemsize == 4, job)[0]
+            matrix, width = floats(frame.native), len(self.inputs)
+            block: Block = None if frame.width == width else self.needed, matrix
+            table = frame.rows, width, None, [block]
+            return _core.compute(self.native, table, True, matrix.itemsize == 4, job)[0]
         passed = [positions[j] for j in self.passed_from]
-        names = self.names
         if self.only_passes:
-            return frame.take(passed, None if names == list(map(frame.name, passed)) else names)
-        computed, (_, _, missing) = self._compute(frame, positions, job)
+            return frame.take(passed, self.names if self._renames else None)
+        names = self.names
+        computed, missing = self._compute(frame, positions, job)
         if self._order is None:
-            return frame.extend(passed, computed, names, missing > 0)
-        joined = frame.extend(passed, computed, [names[j] for j in self._order], missing > 0)
+            return frame.extend(passed, computed, names, missing)
+        joined = frame.extend(passed, computed, [names[j] for j in self._order], missing)
         return as_frame(joined).take(np.argsort(self._order).tolist())
 
-    def _compute(self, frame: Frame, positions: Sequence[int], job: Job) -> Any:
-        parts = frame.numbers([positions[j] for j in self.read])
+    def _compute(self, frame: Frame, positions: Sequence[int], job: Job) -> tuple[Floats, bool]:
+        parts = frame.numbers([positions[j] for j in self.read]) if self.read else []
         places = [self.read] if len(parts) == 1 else [[j] for j in self.read]
         blocks: list[Block] = list(zip(places, parts, strict=True))
+        for j in self.labelled:
+            if (column := frame.column(positions[j])) is not None:
+                blocks.append(([j], column))
         single = bool(parts) and all(part.itemsize == 4 for part in parts)
-        return self.native.compute((frame.rows, len(self.inputs), None, blocks), False, single, job)
+        table = frame.rows, len(self.inputs), None, blocks
+        return _core.compute(self.native, table, False, single, job)
+
+    @cached_property
+    def _renames(self) -> bool:
+        return not self.is_named or self.names != [self.inputs[j] for j in self.passed_from]
 
     @cached_property
     def _order(self) -> list[int] | None:
@@ -73,3 +100,7 @@ class Plan:
             return None
         passed = set(self.passed_to)
         return [*self.passed_to, *(j for j in range(len(self.native)) if j not in passed)]
+
+
+def _repeated(names: list[str]) -> set[str]:
+    return {name for name, count in Counter(names).items() if count > 1}

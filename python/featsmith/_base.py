@@ -1,5 +1,7 @@
 """What the estimators share, so that each holds only its settings and one native call."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._frames import ArrayFrame, Frame, as_frame
 from ._job import Job, job
+from ._lazy import lazy_kind
 from ._recipe import Recipe
 
 
@@ -63,16 +66,37 @@ class TableEstimator(BaseEstimator):
         return tags
 
 
+def _also_at_scale(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """`fit`, which then also takes a Dask or Spark frame."""
+
+    @wraps(fit)
+    def dispatch(self: Any, X: Any, *arguments: Any, **options: Any) -> Any:
+        if lazy_kind(X) not in ("dask", "spark"):
+            return fit(self, X, *arguments, **options)
+        from ._lazy.learn import fit_at_scale
+
+        return fit_at_scale(self, X, *arguments, **options)
+
+    return dispatch
+
+
 class RecipeTransformer(TransformerMixin, TableEstimator):
     """A transformer whose `fit` sets `recipe_`."""
 
     recipe_: Recipe
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "fit" in vars(cls):
+            cls.fit = _also_at_scale(cls.fit)
+
     def transform(self, X: Any) -> Any:
         """Apply the fitted recipe. A frame gives the same kind of frame, and an array an array."""
-        plan = self._fitted_recipe()._plan
+        recipe = self._fitted_recipe()
+        if lazy_kind(X):
+            return recipe.transform(X)
         frame = self._read_again(X)
-        return plan.apply(frame, range(frame.width), self._job())
+        return recipe._plan.apply(frame, range(frame.width), self._job())
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The name of each output column, for inputs called `input_features` if those are given."""
@@ -92,6 +116,7 @@ class RecipeTransformer(TransformerMixin, TableEstimator):
     def _read(self, X: Any) -> Frame:
         # A fit that fails must not leave the last recipe beside the new columns.
         vars(self).pop("recipe_", None)
+        vars(self).pop("n_rows_sampled_", None)
         return super()._read(X)
 
     def _fitted_recipe(self) -> Recipe:

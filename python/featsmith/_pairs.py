@@ -1,11 +1,18 @@
 """Arithmetic on every pair of columns."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from . import _core
 from ._base import RecipeTransformer
 from ._job import settings
 from ._recipe import Recipe
+
+
+class Source(NamedTuple):
+    """Where an output column comes from."""
+
+    operands: tuple[str, ...]
+    operation: str | None
 
 
 class ArithmeticFeatures(RecipeTransformer):
@@ -83,3 +90,14 @@ class ArithmeticFeatures(RecipeTransformer):
     def get_feature_names(self) -> list[str]:
         """The name of each output column."""
         return self._fitted_recipe().names
+
+    def get_feature_sources(self) -> list[Source]:
+        """Each output's operands, left to right, and its operation.
+
+        That is "plus", "times", "minus", "div", "min" or "max"; None for an input column.
+        """
+        recipe = self._fitted_recipe()
+        names = recipe._plan.inputs
+        pairs = _core.pair_sources(recipe._native)
+        inputs = [Source((name,), None) for name in names]
+        return inputs + [Source((names[a], names[b]), operation) for operation, a, b in pairs]

@@ -3,8 +3,10 @@
 //! A step's function takes a [`table::TableInput`], a [`supervision::PySupervision`] if it needs
 //! one, its settings as JSON and a [`job::Job`]; `pairs.rs` is the shortest example.
 
+mod apply;
 mod augment;
 mod error;
+mod export;
 mod filter;
 mod job;
 mod pairs;
@@ -32,7 +34,10 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_class::<recipe::PyRecipe>()?;
     module.add_class::<supervision::PySupervision>()?;
+    module.add("MAX_RECIPE_BYTES", featsmith::recipe::MAX_RECIPE_BYTES)?;
+    apply::register(module)?;
     augment::register(module)?;
+    export::register(module)?;
     filter::register(module)?;
     pairs::register(module)?;
     read::register(module)?;

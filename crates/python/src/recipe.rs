@@ -1,17 +1,14 @@
 //! The native side of `Recipe`.
 
-use featsmith::linalg::Real;
-use featsmith::recipe::{Entry, Outputs};
-use featsmith::{Recipe, Table};
-use numpy::{Element, PyArray2, PyArrayMethods};
+use std::io::Write;
+use std::path::PathBuf;
+
+use featsmith::Recipe;
+use featsmith::recipe::{Entry, Inputs, Outputs, Step};
+use featsmith_io::WholeFile;
 use pyo3::prelude::*;
 
 use crate::error::OrRaise;
-use crate::job::Job;
-use crate::table::TableInput;
-
-/// The computed columns, and how many of their cells were filled, bounded and missing.
-type Computed<'py> = (Bound<'py, PyAny>, (u64, u64, u64));
 
 /// An ordered list of named formulas.
 #[pyclass(frozen, name = "Recipe", module = "featsmith._core")]
@@ -22,6 +19,28 @@ impl PyRecipe {
     #[staticmethod]
     fn from_json(text: &str) -> PyResult<Self> {
         Recipe::from_json(text).or_raise().map(Self)
+    }
+
+    #[staticmethod]
+    fn from_formulas(
+        formulas: Vec<(Option<String>, String)>,
+        columns: Option<Vec<String>>,
+    ) -> PyResult<Self> {
+        let formulas = formulas.iter().map(|(name, text)| (name.as_deref(), text.as_str()));
+        Recipe::from_formulas(formulas, columns.as_deref()).or_raise().map(Self)
+    }
+
+    /// The recipe that passes these columns through.
+    #[staticmethod]
+    fn identity(names: Vec<String>, named: bool) -> PyResult<Self> {
+        let entries = (0..names.len()).map(|j| featsmith::Formula::Column(j).into()).collect();
+        Recipe::new(Inputs { names: names.into(), named }, entries, Vec::new()).or_raise().map(Self)
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        let mut file = WholeFile::create(&path)?;
+        file.write_all(self.0.to_json().as_bytes())?;
+        Ok(file.commit()?)
     }
 
     fn to_json(&self) -> String {
@@ -53,6 +72,11 @@ impl PyRecipe {
         self.0.numeric_inputs(Outputs::Computed)
     }
 
+    /// The other inputs that formulas read, which may hold labels.
+    fn label_inputs(&self) -> &[usize] {
+        self.0.label_inputs(Outputs::Computed)
+    }
+
     /// The outputs that are inputs passed through, and those inputs.
     fn passed_through(&self) -> (Vec<usize>, Vec<usize>) {
         let place = |next: &mut usize, entry: &Entry| {
@@ -67,8 +91,9 @@ impl PyRecipe {
         self.0.names_from(inputs.as_deref().unwrap_or(self.inputs())).or_raise()
     }
 
-    fn formulas(&self) -> Vec<String> {
-        self.0.formulas().map(|formula| formula.full_form(self.inputs())).collect()
+    fn formulas(&self) -> PyResult<Vec<String>> {
+        self.0.ensure_expandable().or_raise()?;
+        Ok(self.0.formulas().map(|formula| formula.full_form(self.inputs())).collect())
     }
 
     fn steps(&self) -> String {
@@ -79,47 +104,39 @@ impl PyRecipe {
         self.0.then(&next.0).or_raise().map(Self)
     }
 
-    /// All outputs or only the computed ones, from a table in the order of the recipe's inputs.
-    fn compute<'py>(
-        &self,
-        py: Python<'py>,
-        table: TableInput,
-        all: bool,
-        single_precision: bool,
-        job: Job,
-    ) -> PyResult<Computed<'py>> {
-        let outputs = if all { Outputs::All } else { Outputs::Computed };
-        match single_precision {
-            true => self.compute_as::<f32>(py, &table.table()?, outputs, &job),
-            false => self.compute_as::<f64>(py, &table.table()?, outputs, &job),
-        }
+    fn then_by_position(&self, next: &Self) -> PyResult<Self> {
+        self.0.then_by_position(&next.0).or_raise().map(Self)
     }
-}
 
-impl PyRecipe {
-    fn compute_as<'py, T: Real + Element>(
-        &self,
-        py: Python<'py>,
-        table: &Table,
-        outputs: Outputs,
-        job: &Job,
-    ) -> PyResult<Computed<'py>> {
-        self.0.ensure_fits(table.rows(), outputs, size_of::<T>()).or_raise()?;
-        let array = empty::<T>(py, table.rows(), self.0.output_width(outputs))?;
-        let mut cells = array.readwrite();
-        let out = cells.as_slice_mut()?;
-        let counts = job.run(py, |context| self.0.compute_into(table, outputs, out, context))?;
-        Ok((array.into_any(), (counts.filled, counts.bounded, counts.missing)))
+    fn beside(&self, others: Vec<PyRef<Self>>) -> PyResult<Self> {
+        let others: Vec<&Recipe> = others.iter().map(|other| &other.0).collect();
+        self.0.beside(&others).or_raise().map(Self)
     }
-}
 
-/// A column-major array from NumPy, which asks for huge pages and raises if there is no room.
-fn empty<T: Element>(
-    py: Python<'_>,
-    rows: usize,
-    width: usize,
-) -> PyResult<Bound<'_, PyArray2<T>>> {
-    static EMPTY: pyo3::sync::PyOnceLock<Py<PyAny>> = pyo3::sync::PyOnceLock::new();
-    let arguments = ((rows, width), T::get_dtype(py), pyo3::intern!(py, "F"));
-    Ok(EMPTY.import(py, "numpy", "empty")?.call1(arguments)?.cast_into()?)
+    fn without(&self, outputs: Vec<String>) -> PyResult<Self> {
+        self.0.without(&outputs).or_raise().map(Self)
+    }
+
+    fn renamed(&self, changes: Vec<(String, String)>) -> PyResult<Self> {
+        self.0.renamed(&changes).or_raise().map(Self)
+    }
+
+    fn with_inputs_renamed(&self, changes: Vec<(String, String)>) -> PyResult<Self> {
+        self.0.with_inputs_renamed(&changes).or_raise().map(Self)
+    }
+
+    fn also_keeping(&self, columns: Vec<String>) -> PyResult<Self> {
+        self.0.also_keeping(&columns).or_raise().map(Self)
+    }
+
+    /// The same steps, with these names for the outputs.
+    fn with_names(&self, names: Vec<Option<String>>) -> PyResult<Self> {
+        Ok(Self(self.0.relabelled(&names).or_raise()?.with_steps(self.0.steps().to_vec())))
+    }
+
+    /// The same formulas as the work of one step from outside the library, or of none.
+    fn as_step(&self, kind: Option<&str>, saw_target: bool) -> Self {
+        let step = kind.map(|kind| Step::new(kind, &serde_json::Map::new(), saw_target));
+        Self(self.0.clone().with_steps(step.into_iter().collect()))
+    }
 }

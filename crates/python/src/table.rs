@@ -27,7 +27,7 @@ impl<'py> FromPyObject<'_, 'py> for Block<'py> {
             let codes = codes.as_slice()?.iter().map(code).collect();
             return Ok(Self::Labels(Categories { codes, levels: levels.into() }));
         }
-        Ok(block.extract().map(Self::F64).or_else(|_| block.extract().map(Self::F32))?)
+        block.extract().map(Self::F64).or_else(|_| block.extract().map(Self::F32))
     }
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .base import Block, Floats, Frame, floats
+from .base import Block, Floats, Frame, Labels, floats
 from .values import object_column, object_numbers
 
 
@@ -37,6 +37,10 @@ class ArrayFrame(Frame):
         if numbers is None:
             raise self.not_numeric(column, "text or other objects")
         return numbers
+
+    def column(self, column: int) -> Floats | Labels | None:
+        values = self.native[:, column]
+        return floats(values) if self.is_numeric else object_column(values, categories=True)
 
     def take(self, columns: Sequence[int], names: list[str] | None = None) -> Any:
         if self.native.flags.c_contiguous:

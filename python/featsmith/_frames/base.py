@@ -25,6 +25,8 @@ class Frame(ABC):
     rows: int
     width: int
     names: list[str] | None = None
+    aliases: Sequence[str] = ()
+    """Other names that the columns may have had, in a frame with more or fewer of them."""
     has_text_names: bool = False
     """Whether the names were all strings to begin with, which is what scikit-learn calls names."""
 
@@ -39,6 +41,10 @@ class Frame(ABC):
     @abstractmethod
     def numbers(self, columns: Sequence[int]) -> list[Floats]:
         """These columns as arrays of one or more columns each. Booleans count as 0 and 1."""
+
+    @abstractmethod
+    def column(self, column: int) -> Floats | Labels | None:
+        """One column as what it holds: numbers, labels or neither."""
 
     @abstractmethod
     def take(self, columns: Sequence[int], names: list[str] | None = None) -> Any:

@@ -57,6 +57,9 @@ class ColumnarFrame(Frame):
             raise self.not_numeric(column, dtype)
         return _floats(series, dtype)
 
+    def column(self, column: int) -> Floats | Labels | None:
+        return series_column(self._frame.get_column(self.names[column]))
+
     def take(self, columns: Sequence[int], names: list[str] | None = None) -> Any:
         kept = [self.names[j] for j in columns]
         if names is None or names == kept:
@@ -83,6 +86,8 @@ def series_column(series: nw.Series[Any], categories: bool = True) -> Floats | L
     dtype = series.dtype
     if dtype.is_numeric():
         return _floats(series, dtype)
+    if dtype == nw.Unknown and series.null_count() == len(series):
+        return np.full(len(series), np.nan)
     if not (categories and dtype in (nw.String, nw.Categorical, nw.Enum, nw.Boolean)):
         return None
     series = series if dtype == nw.Boolean else series.cast(nw.String)

@@ -26,6 +26,7 @@ class PandasFrame(Frame):
         else:
             are_positions = set(labels) == set(range(self.width))
             self.names = [f"x{label}" if are_positions else str(label) for label in labels]
+            self.aliases = [str(label) if are_positions else f"x{label}" for label in labels]
 
     def blocks(self, categories: bool) -> list[Block]:
         dtypes = self.native.dtypes.to_numpy()
@@ -79,6 +80,9 @@ class PandasFrame(Frame):
         if not self.has_text_names and column in self.native.columns:
             column = self.native.columns.get_loc(column)
         return super()._column_name(column, setting)
+
+    def column(self, column: int) -> Floats | Labels | None:
+        return series_column(self._series(column))
 
     def take(self, columns: Sequence[int], names: list[str] | None = None) -> Any:
         whole = len(columns) == self.width and _ascend(columns)

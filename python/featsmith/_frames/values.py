@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from .base import Floats, Labels
 
 
-def _missing_types() -> set[type]:
+def missing_types() -> set[type]:
     pandas = sys.modules.get("pandas")
     return {type(None), type(pandas.NA), type(pandas.NaT)} if pandas else {type(None)}
 
 
 def object_numbers(values: NDArray[Any], booleans: bool = False) -> Floats | None:
     """The values as floats, if each is a number or missing (or, if allowed, a boolean)."""
-    missing = _missing_types()
+    missing = missing_types()
     types = set(map(type, values))
     if not booleans and types & {bool, np.bool_}:
         return None
@@ -31,7 +31,7 @@ def object_numbers(values: NDArray[Any], booleans: bool = False) -> Floats | Non
 
 def object_labels(values: NDArray[Any]) -> Labels:
     """The values as categories, by their text, in order of first appearance."""
-    missing = _missing_types()
+    missing = missing_types()
     levels: dict[str, int] = {}
     codes = [
         -1

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use featsmith::Recipe;
+use featsmith::recipe::export::Dialect;
 use featsmith::recipe::{Entry, PairOperation, Step};
 use serde::Serialize;
 
@@ -11,10 +12,12 @@ use crate::{files, print};
 
 /// Longer lists of columns are cut short; `--json` has them whole.
 const MOST_LISTED: usize = 40;
-const MEANINGS: [(&str, &str); 3] = [
+const MEANINGS: [(&str, &str); 5] = [
     ("fill(", "fill(x; v) is v where x is undefined or overflows. Missing stays missing."),
     ("bound(", "bound(x; low; high) holds x between low and high."),
     ("scaled(", "scaled(x; low; high) is (x - low) / (high - low)."),
+    ("impute(", "impute(x; v) is v where x is missing."),
+    ("is(", "is(x; v) is 1 where x is v, and 0 elsewhere."),
 ];
 
 /// The arguments of `featsmith show`.
@@ -25,6 +28,21 @@ pub struct Args {
     /// Print the explanation as JSON
     #[arg(long)]
     json: bool,
+    /// Print a SELECT for duckdb, postgresql, sqlite or spark
+    #[arg(long, value_name = "DIALECT", conflicts_with_all = ["json", "latex"])]
+    sql: Option<Dialect>,
+    /// The table that the SELECT reads, such as lab.mixes
+    #[arg(long, value_name = "NAME", default_value = "data", requires = "sql")]
+    table: String,
+    /// A column for the SELECT to pass through as well, such as a key; may be repeated
+    #[arg(long, value_name = "COL", requires = "sql")]
+    keep: Vec<String>,
+    /// An input of the recipe, and its name in the table; may be repeated
+    #[arg(long, num_args = 2, value_names = ["INPUT", "COL"], requires = "sql")]
+    rename_input: Vec<String>,
+    /// Print each output's formula as LaTeX
+    #[arg(long, conflicts_with = "json")]
+    latex: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -55,6 +73,17 @@ struct Block<'r> {
 /// Runs the command.
 pub fn run(args: Args) -> Result<()> {
     let recipe = files::load_recipe(&args.recipe)?;
+    if let Some(dialect) = args.sql {
+        let renames = args.rename_input.as_chunks().0.iter().cloned().map(|[old, new]| (old, new));
+        let recipe = recipe.with_inputs_renamed(&renames.collect::<Vec<_>>())?;
+        let table: Vec<&str> = args.table.split('.').collect();
+        return print::line(recipe.also_keeping(&args.keep)?.to_sql(&table, dialect)?);
+    }
+    if args.latex {
+        recipe.ensure_expandable()?;
+        let inputs = &recipe.inputs().names;
+        return recipe.formulas().try_for_each(|formula| print::line(formula.latex(inputs, true)));
+    }
     let explanation = Explanation::of(&recipe)?;
     if args.json { print::json(&explanation) } else { print::line(explanation.text()) }
 }
