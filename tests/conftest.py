@@ -10,6 +10,8 @@ import pyarrow as pa
 import pytest
 from sklearn.utils import estimator_checks
 
+import engines
+
 FRAME_LIBRARIES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "pyarrow": pa.table}
 
 # `check_estimator` leaves these out.
@@ -24,6 +26,37 @@ NAME_AND_OUTPUT_CHECKS = [
     estimator_checks.check_set_output_transform_polars,
     estimator_checks.check_global_set_output_transform_polars,
 ]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="also test on a PostgreSQL server")
+    parser.addoption("--spark", action="store_true", help="also test on Spark in local mode")
+
+
+@pytest.fixture(scope="session")
+def postgres(request):
+    """A connection to a new PostgreSQL server."""
+    if not request.config.getoption("--postgres"):
+        pytest.skip("needs --postgres")
+    with engines.postgres_server() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def spark(request, tmp_path_factory):
+    """A Spark session in local mode."""
+    if not request.config.getoption("--spark"):
+        pytest.skip("needs --spark")
+    with engines.spark_session(tmp_path_factory.mktemp("spark")) as session:
+        yield session
+
+
+@pytest.fixture(params=engines.ENGINES)
+def engine(request):
+    """Applies a recipe to an Arrow table on each engine in turn, and gives an Arrow table."""
+    name, _, _ = request.param.partition("_")
+    server = [request.getfixturevalue(name)] if name in ("postgres", "spark") else []
+    return lambda recipe, table: engines.ENGINES[request.param](recipe, table, *server)
 
 
 @pytest.fixture(params=FRAME_LIBRARIES)

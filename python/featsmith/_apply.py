@@ -17,7 +17,7 @@ from ._job import Job
 class Plan:
     """What applying a recipe needs to know of it, asked for once."""
 
-    def __init__(self, native: Any) -> None:
+    def __init__(self, native: _core.Recipe) -> None:
         self.native = native
         self.inputs: list[str] = native.inputs()
         self.is_named: bool = native.is_named()
@@ -43,7 +43,9 @@ class Plan:
         repeated = _repeated(names)
         for name in (self.inputs[j] for j in self.needed):
             if name not in found:
-                hint = "".join(f"; did you mean '{it}'?" for it in get_close_matches(name, names, 1))
+                hint = "".join(
+                    f"; did you mean '{it}'?" for it in get_close_matches(name, names, 1)
+                )
                 raise ValueError(f"there is no column '{name}'{hint}")
             if name in repeated:
                 raise ValueError(f"two columns are named '{name}'; rename one")
@@ -51,7 +53,9 @@ class Plan:
 
     def _needed_only(self, width: int) -> list[int]:
         if width != len(self.needed):
-            fewer = f" (or the {len(self.needed)} that it uses)" * (len(self.needed) < len(self.inputs))
+            fewer = f" (or the {len(self.needed)} that it uses)" * (
+                len(self.needed) < len(self.inputs)
+            )
             raise ValueError(
                 f"the recipe takes {len(self.inputs)} columns{fewer}, which without names match by "
                 f"position, and the table has {width}"

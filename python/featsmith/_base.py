@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -96,7 +98,8 @@ class RecipeTransformer(TransformerMixin, TableEstimator):
         if lazy_kind(X):
             return recipe.transform(X)
         frame = self._read_again(X)
-        return recipe._plan.apply(frame, range(frame.width), self._job())
+        result = recipe._plan.apply(frame, range(frame.width), self._job())
+        return result if type(frame) is ArrayFrame else self._as_configured(result)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The name of each output column, for inputs called `input_features` if those are given."""
@@ -118,6 +121,18 @@ class RecipeTransformer(TransformerMixin, TableEstimator):
         vars(self).pop("recipe_", None)
         vars(self).pop("n_rows_sampled_", None)
         return super()._read(X)
+
+    def _as_configured(self, result: Any) -> Any:
+        """`result` in the library that `set_output` asks for.
+
+        scikit-learn would convert another library's frame as one matrix, and lose its types.
+        """
+        chosen = getattr(self, "_sklearn_output_config", {})
+        library = chosen.get("transform") or get_config()["transform_output"]
+        if library not in ("pandas", "polars"):
+            return result
+        frame = nw.from_native(result, eager_only=True)
+        return frame.to_pandas() if library == "pandas" else frame.to_polars()
 
     def _fitted_recipe(self) -> Recipe:
         if not self.__sklearn_is_fitted__():

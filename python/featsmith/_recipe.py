@@ -167,7 +167,9 @@ class Recipe:
             # Part of a frame, or more than one: only names such as x3 can tell which is which.
             return self.rename_inputs({}) if set(self.inputs) <= set(names) else self
         is_reordered = set(names) == set(plan.inputs)
-        return self.rename_inputs({} if is_reordered else dict(zip(plan.inputs, names, strict=True)))
+        return self.rename_inputs(
+            {} if is_reordered else dict(zip(plan.inputs, names, strict=True))
+        )
 
     @cached_property
     def _plan(self) -> Plan:

@@ -21,8 +21,7 @@ class Training:
     """What a supervised step learns from. Use these, not the arguments of `fit`."""
 
     frame: Frame
-    supervision: Any
-    """For the native call; it also has `task`, `weights()` and `folds(seed)`."""
+    supervision: _core.Supervision
     seed: int
     y: NDArray[Any]
     """The target as it was given, as a vector."""
@@ -70,7 +69,7 @@ def supervision(
     sample_weight: Any = None,
     class_weight: Any = None,
     groups: Any = None,
-) -> Any:
+) -> _core.Supervision:
     """The native supervision for the rows of `frame`."""
     if task not in ("auto", "classification", "regression"):
         raise ValueError(f"task must be 'auto', 'classification' or 'regression', got {task!r}")

@@ -82,8 +82,14 @@ def _operator(name: str, operands: list[Term]) -> Term:
     own = UNDEFINED_WHERE[name](*values) if name in UNDEFINED_WHERE else sympy.false
     undefined = sympy.Or(own, *(operand.undefined for operand in operands))
     # SymPy refuses to compare the complex infinity that such a value would be.
-    return Term(sympy.Integer(0) if undefined is sympy.true else OPERATORS[name](*values), undefined)
+    return Term(
+        sympy.Integer(0) if undefined is sympy.true else OPERATORS[name](*values), undefined
+    )
 
 
 def _number(value: float) -> Any:
-    return sympy.Integer(int(value)) if value % 1 == 0 and abs(value) < 1e15 else sympy.Float(value, 17)
+    return (
+        sympy.Integer(int(value))
+        if value % 1 == 0 and abs(value) < 1e15
+        else sympy.Float(value, 17)
+    )

@@ -16,7 +16,9 @@ from .sampling import merged_in_pairs, sample
 MOST_CLASSES, MOST_AUTOMATIC_CLASSES = 1000, 20
 
 
-def fit_at_scale(step: Any, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Any:
+def fit_at_scale(
+    step: Any, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None
+) -> Any:
     """Fit `step`. `y`, `sample_weight` and `groups` name columns of `X`, or are Dask series."""
     X, columns = _with_columns(X, y=y, sample_weight=sample_weight, groups=groups)
     if hasattr(step, "fit_moments"):

@@ -65,12 +65,16 @@ def merged_in_pairs(parts: list[Any], merge: Callable[[Any, Any], Any]) -> Any:
 def _tops_up(ordered: pd.DataFrame, classes: str | None) -> Any:
     if classes is None:
         return False
-    return ordered.groupby(classes, observed=True, dropna=False).cumcount().to_numpy() < ROWS_PER_CLASS
+    return (
+        ordered.groupby(classes, observed=True, dropna=False).cumcount().to_numpy() < ROWS_PER_CLASS
+    )
 
 
 def _lowest(*parts: pd.DataFrame, count: int, classes: str | None) -> pd.DataFrame:
     rows = pd.concat(parts, ignore_index=True)
-    keys = rows[[KEY, PLACE] if classes is None else [KEY, PLACE, classes]].sort_values([KEY, PLACE])
+    keys = rows[[KEY, PLACE] if classes is None else [KEY, PLACE, classes]].sort_values(
+        [KEY, PLACE]
+    )
     return rows.take(keys.index[(np.arange(len(keys)) < count) | _tops_up(keys, classes)])
 
 
@@ -96,8 +100,14 @@ def _from_spark(frame: Any, count: int, classes: str | None, groups: str | None,
 
     plain = {name: f"c{j}" for j, name in enumerate(frame.columns)}
     seed %= 2**31
-    key = functions.rand(seed) if groups is None else functions.xxhash64(functions.lit(seed), plain[groups])
-    keyed = frame.toDF(*plain.values()).withColumns({KEY: key, PLACE: functions.monotonically_increasing_id()})
+    key = (
+        functions.rand(seed)
+        if groups is None
+        else functions.xxhash64(functions.lit(seed), plain[groups])
+    )
+    keyed = frame.toDF(*plain.values()).withColumns(
+        {KEY: key, PLACE: functions.monotonically_increasing_id()}
+    )
     parts = [keyed.orderBy(KEY, PLACE).limit(count)]
     if classes is not None:
         rank = functions.row_number().over(Window.partitionBy(plain[classes]).orderBy(KEY, PLACE))

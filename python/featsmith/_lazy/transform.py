@@ -36,7 +36,9 @@ class Binding:
     def sql(self, dialect: str, inputs: list[str]) -> tuple[list[list[str]], list[str]]:
         native, narrowed = self.recipe._native, self.narrowed()
         stages, outputs = _core.sql_stages(native, dialect, inputs, self.single_precision)
-        return stages, [f"CAST({it} AS FLOAT)" if j in narrowed else it for j, it in enumerate(outputs)]
+        return stages, [
+            f"CAST({it} AS FLOAT)" if j in narrowed else it for j, it in enumerate(outputs)
+        ]
 
 
 def transform_lazily(recipe: Recipe, X: Any) -> Any:
@@ -96,7 +98,9 @@ def _polars(frame: Any, binding: Binding) -> Any:
     for stage in program["stages"]:
         frame = project(frame, {f"v{number}": evaluate(value) for number, value in stage})
     outputs = map(evaluate, program["outputs"])
-    columns = {f"o{j}": it.cast(pl.Float32) if j in narrowed else it for j, it in enumerate(outputs)}
+    columns = {
+        f"o{j}": it.cast(pl.Float32) if j in narrowed else it for j, it in enumerate(outputs)
+    }
     names = zip(columns, binding.recipe.names, strict=True)
     return project(frame, columns).select(pl.col(column).alias(name) for column, name in names)
 

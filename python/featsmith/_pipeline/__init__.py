@@ -58,7 +58,10 @@ def _flattened(name: str, step: Any) -> list[tuple[str, Any]]:
 
 
 def _check(name: str, step: Any, may_predict: bool = False) -> None:
-    is_known = isinstance(step, RecipeTransformer) or type(step) in (*TRANSFORMERS, ColumnTransformer)
+    is_known = isinstance(step, RecipeTransformer) or type(step) in (
+        *TRANSFORMERS,
+        ColumnTransformer,
+    )
     if not (is_known or (may_predict and models.is_linear(step))):
         raise ValueError(
             f"a recipe cannot absorb {name}, a {type(step).__name__}; it takes featsmith's steps, "

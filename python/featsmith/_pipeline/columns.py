@@ -36,7 +36,9 @@ class Columns:
         imputed = {output: self.imputed[j] for output, j in moves if j in self.imputed}
         return Columns(self.recipe.then_by_position(following), imputed)
 
-    def compute(self, texts: Sequence[str], step: Any = None, saw_target: bool = False) -> "Columns":
+    def compute(
+        self, texts: Sequence[str], step: Any = None, saw_target: bool = False
+    ) -> "Columns":
         """Formulas over these columns, which they call x0, x1, …, as the work of `step`."""
         names = [f"x{j}" for j in range(len(self))]
         recipe = _core.Recipe.from_formulas([(None, text) for text in texts], names)

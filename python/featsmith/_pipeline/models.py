@@ -21,7 +21,9 @@ def predictions(model: Any, columns: Columns) -> tuple[Columns, list[str]]:
     coefficients = model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
     weights = np.atleast_2d(coefficients)
     intercepts = np.broadcast_to(np.ravel(model.intercept_), len(weights))
-    sums = [_weighted_sum(row, intercept) for row, intercept in zip(weights, intercepts, strict=True)]
+    sums = [
+        _weighted_sum(row, intercept) for row, intercept in zip(weights, intercepts, strict=True)
+    ]
     scores = columns.compute(sums, model, saw_target=True)
     each = range(len(weights))
     if not is_classifier(model):
