@@ -10,7 +10,7 @@ from .columns import Columns, number, total
 
 
 def is_linear(step: Any) -> bool:
-    """Whether `step` is one of scikit-learn's own linear models; a subclass may predict otherwise."""
+    """Whether `step` is scikit-learn's own linear model; a subclass may predict otherwise."""
     kind = type(step)
     is_own = getattr(linear_model, kind.__name__, None) is kind
     return is_own and kind.__name__ not in ("RANSACRegressor", "SGDOneClassSVM")
