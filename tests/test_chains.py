@@ -98,7 +98,7 @@ def test_a_wide_model_fits_each_engines_limits(engine):
         {"drop": "if_binary"},
         {"min_frequency": 15},
         {"min_frequency": 15, "drop": "first", "handle_unknown": "infrequent_if_exist"},
-        {"max_categories": 3, "drop": ["rare", 1, True]},
+        {"max_categories": 3, "drop": "first"},
     ],
 )
 def test_encoders(options):

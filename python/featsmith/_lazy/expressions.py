@@ -101,6 +101,9 @@ def for_partitions(
 
         def label(question: list[Any]) -> Any:
             values, wanted = column(question[0]), question[1].get("value")
+            if isinstance(wanted, bool):
+                # Dask turns booleans into text when some are missing.
+                return values.isin([wanted, str(wanted)]).to_numpy(dtype=bool)
             holds = values.isna() if wanted is None else values.isin([wanted])
             return holds.to_numpy(dtype=bool)
 

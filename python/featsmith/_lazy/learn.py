@@ -12,6 +12,7 @@ from .._moments import Moments
 from .._supervision import SupervisedMixin
 from . import lazy_kind
 from .sampling import merged_in_pairs, sample
+from .transform import schema_of
 
 MOST_CLASSES, MOST_AUTOMATIC_CLASSES = 1000, 20
 
@@ -66,7 +67,7 @@ def _with_columns(X: Any, **roles: Any) -> tuple[Any, dict[str, str]]:
 def _has_classes(X: Any, target: str, task: str) -> bool:
     if task == "regression":
         return False
-    is_number = nw.from_native(X).collect_schema()[target].is_numeric()
+    is_number = schema_of(X)[target].is_numeric()
     most = MOST_AUTOMATIC_CLASSES if is_number and task == "auto" else MOST_CLASSES
     if lazy_kind(X) == "dask":
         firsts = X[target].map_partitions(lambda part: part.drop_duplicates().head(most + 1))

@@ -43,7 +43,7 @@ class Binding:
 
 def transform_lazily(recipe: Recipe, X: Any) -> Any:
     """A lazy frame of the kind of `X` that computes the recipe."""
-    kind, schema = lazy_kind(X), nw.from_native(X).collect_schema()
+    kind, schema = lazy_kind(X), schema_of(X)
     names, dtypes = [str(name) for name in schema], schema.dtypes()
     if len(names) != len(X.collect_schema() if kind == "polars" else X.columns):
         raise ValueError("two columns of the frame have the same name; rename one")
@@ -58,6 +58,11 @@ def transform_lazily(recipe: Recipe, X: Any) -> Any:
     single = bool(read) and all(dtype == nw.Float32 for dtype in read.values())
     engines = {"duckdb": _duckdb, "spark": _spark, "polars": _polars, "dask": _dask}
     return engines[str(kind)](X, Binding(recipe, positions, single))
+
+
+def schema_of(X: Any) -> nw.Schema:
+    """The names and types of a lazy frame. Those of Dask are those of its empty pandas frame."""
+    return nw.from_native(X._meta if lazy_kind(X) == "dask" else X).collect_schema()
 
 
 def _before_duckdb_renamed(names: list[str]) -> list[str]:
