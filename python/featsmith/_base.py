@@ -37,7 +37,7 @@ class TableEstimator(BaseEstimator):
         if frame.has_text_names:
             self.feature_names_in_ = np.array(frame.names, dtype=object)
         else:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         return frame
 
     def _read_again(self, X: Any) -> Frame:
@@ -118,8 +118,8 @@ class RecipeTransformer(TransformerMixin, TableEstimator):
 
     def _read(self, X: Any) -> Frame:
         # A fit that fails must not leave the last recipe beside the new columns.
-        vars(self).pop("recipe_", None)
-        vars(self).pop("n_rows_sampled_", None)
+        self.__dict__.pop("recipe_", None)
+        self.__dict__.pop("n_rows_sampled_", None)
         return super()._read(X)
 
     def _as_configured(self, result: Any) -> Any:

@@ -38,6 +38,8 @@ class SupervisedMixin(TableEstimator):
     __metadata_request__fit: ClassVar = {"groups": True}
 
     task_: str
+    n_rows_sampled_: int
+    """Set by a fit on a Dask or Spark frame."""
 
     def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
         """Read the arguments of `fit`. Sets `task_` and the record of the columns."""
@@ -74,7 +76,7 @@ def supervision(
     if task not in ("auto", "classification", "regression"):
         raise ValueError(f"task must be 'auto', 'classification' or 'regression', got {task!r}")
     values = vector(y, "y", frame.rows)
-    weights = None
+    weights: Floats | None = None
     if sample_weight is not None:
         if np.isscalar(sample_weight):
             sample_weight = np.full(frame.rows, sample_weight)

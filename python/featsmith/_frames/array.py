@@ -57,7 +57,7 @@ def _as_matrix(X: Any) -> NDArray[Any]:
     from sklearn.utils import check_array
 
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(X.dtype if X.dtype.kind in "fO" else np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(X.dtype if X.dtype.kind in "fO" else np.float64), np.nan)
     options = {"ensure_all_finite": False, "ensure_min_samples": 0, "ensure_min_features": 0}
     matrix = check_array(X, dtype=None, input_name="X", **options)
     if matrix.dtype.kind in "US":

@@ -44,7 +44,7 @@ def fit_at_scale(
     )
     given = {role: rows[column] for role, column in columns.items()}
     step.fit(rows.drop(columns=list(columns.values())), **given)
-    vars(step)["n_rows_sampled_"] = len(rows)
+    step.n_rows_sampled_ = len(rows)
     return step
 
 

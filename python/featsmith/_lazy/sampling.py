@@ -79,6 +79,7 @@ def _lowest(*parts: pd.DataFrame, count: int, classes: str | None) -> pd.DataFra
 
 
 def _keyed(part: pd.DataFrame, number: int, groups: str | None, seed: int) -> pd.DataFrame:
+    keys: Any
     if groups is None:
         keys = np.random.default_rng([seed, number]).integers(2**63, size=len(part))
     else:

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Binary, Formula, Unary};
+use super::{Adjustment, Binary, Formula, Unary};
 
 /// Powers beyond this are left as they were written.
 const MAX_POWER: i32 = 64;
@@ -16,6 +16,11 @@ impl Formula {
     /// It may be defined in more places: `(a + b) - b` becomes `a`, which no longer depends on `b`
     /// being present. For that reason recipes never simplify; a search does, before it scores.
     pub fn simplify(&self) -> Self {
+        // These see where their operand is undefined, which simplifying it would change.
+        if let Self::Is(..) | Self::Adjusted(Adjustment::Fill(_) | Adjustment::Impute(_), _) = self
+        {
+            return self.clone();
+        }
         let node = self.map_operands(Self::simplify);
         let simplified = match &node {
             Self::Binary(Binary::Plus | Binary::Minus, ..) | Self::Unary(Unary::Negate, _) => {

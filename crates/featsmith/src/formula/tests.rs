@@ -167,6 +167,7 @@ fn what_cancels_is_simplified_away() {
         ("b * a / b", "a"),
         ("b + a", "a + b"),
         ("a * a", "a^2"),
+        ("fill(a / a; 0)", "a / a"),
     ] {
         assert_eq!(name(&parse(text).unwrap().simplify()), simple);
     }
