@@ -21,7 +21,7 @@ CODE = [compile(text, text, "eval") for text in FORMULAS]
 
 def with_numpy(columns):
     """Like the other peers, it gets contiguous columns, and neither fills nor joins its results."""
-    return [eval(code, FUNCTIONS, columns) for code in CODE]
+    return [eval(code, dict(FUNCTIONS), columns) for code in CODE]
 
 
 def with_numexpr(columns):

@@ -82,9 +82,10 @@ def test_a_whole_model_is_one_query(engine, classes):
     np.testing.assert_allclose(found, wanted.reshape(40, -1), rtol=1e-9, atol=1e-12)
 
 
-def test_a_wide_model_fits_each_engines_limits(engine):
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb_sql", "postgres"], indirect=True)
+def test_a_model_with_more_products_than_an_engine_has_columns(engine):
     rng = np.random.default_rng(0)
-    X = pd.DataFrame(rng.normal(size=(20, 220))).add_prefix("c")
+    X = pd.DataFrame(rng.normal(size=(20, 210))).add_prefix("c")
     model = lm.Ridge().fit(X, rng.normal(size=(20, 10)))
     result = engine(Recipe.from_pipeline(model), pa.Table.from_pandas(X[:1]))
     np.testing.assert_allclose([it[0].as_py() for it in result.columns], model.predict(X)[0])

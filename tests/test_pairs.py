@@ -26,7 +26,7 @@ def test_sklearn_checks(sklearn_checks):
     sklearn_checks(ArithmeticFeatures())
 
 
-@pytest.mark.parametrize("rows", [3, 513, 20_000])
+@pytest.mark.parametrize("rows", [3, 513, 20_000, 300_001])
 @pytest.mark.parametrize("order", "CF")
 def test_values_and_order(rows, order):
     data = np.asarray(np.random.default_rng(0).normal(size=(rows, 4)), order=order)

@@ -3,20 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use featsmith_linalg::{MatMut, Real, ReborrowMut};
-use rayon::prelude::*;
+use featsmith_linalg::Real;
 use serde::Serialize;
 
-use super::program::{Program, Scratch};
+use super::job::Job;
+use super::program::Program;
 use super::{Entry, Recipe};
 use crate::memory::{self, readable_count};
 use crate::table::{Cells, Layout, matrix_columns};
 use crate::{Column, Context, Error, Result, Table};
-
-/// Rows computed at a time: a few dozen columns of this length fit the fastest caches.
-const BLOCK_ROWS: usize = 512;
-/// Below this many cell operations, waking other threads costs more than it saves.
-const SERIAL_WORK: usize = 1 << 18;
 
 /// Which of a recipe's columns to write.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -176,28 +171,10 @@ impl Recipe {
         let job = Job { table, positions, names: &self.inputs.names, largest: T::LARGEST, context };
         let mut counts = job.run(&plan.singles, out)?;
         for (at, first, program) in &plan.blocks {
-            let Entry::Pairs(pairs) = &self.entries[*at] else {
-                continue;
-            };
-            if pairs.width() == 0 {
-                continue;
+            if let Entry::Pairs(pairs) = &self.entries[*at] {
+                let out = &mut out[first * rows..][..pairs.width() * rows];
+                counts += job.run_pairs(pairs, program, out)?;
             }
-            let mut operands = vec![0.0; rows * pairs.operands.len()];
-            counts += Counts { missing: 0, ..job.run(program, &mut operands)? };
-            // Column by column, each page of a large output is written while it is still cached.
-            let out = &mut out[first * rows..][..pairs.width() * rows];
-            let write =
-                |(output, out)| context.check().map(|()| pairs.write(output, &operands, out));
-            counts += match out.len() < SERIAL_WORK {
-                true => out
-                    .chunks_mut(rows)
-                    .enumerate()
-                    .map(write)
-                    .try_fold(Counts::default(), |a, b| add(a, b?))?,
-                false => context.run(|| {
-                    out.par_chunks_mut(rows).enumerate().map(write).try_reduce(Counts::default, add)
-                })?,
-            };
         }
         Ok(counts)
     }
@@ -205,75 +182,4 @@ impl Recipe {
     fn plan(&self, outputs: Outputs) -> &Plan {
         self.plans[outputs as usize].get_or_init(|| Plan::new(self, outputs))
     }
-}
-
-/// A recipe's inputs, found in one table.
-struct Job<'j> {
-    table: &'j Table<'j>,
-    positions: Vec<usize>,
-    names: &'j [String],
-    largest: f64,
-    context: &'j Context,
-}
-
-impl Job<'_> {
-    fn run<T: Real>(&self, program: &Program, out: &mut [T]) -> Result<Counts> {
-        let rows = self.table.rows();
-        if program.len() == 0 {
-            return Ok(Counts::default());
-        }
-        let width = out.len() / rows;
-        let out = MatMut::from_column_major_slice_mut(out, rows, width);
-        match rows <= BLOCK_ROWS || rows * program.len() < SERIAL_WORK {
-            true => self.run_rows(program, 0, out),
-            false => {
-                self.context.run(|| self.share(program, 0, out, 2 * rayon::current_num_threads()))
-            }
-        }
-    }
-
-    /// Halves the rows into `parts` long stretches, so that threads rarely share a page.
-    fn share<T: Real>(
-        &self,
-        program: &Program,
-        first_row: usize,
-        out: MatMut<T>,
-        parts: usize,
-    ) -> Result<Counts> {
-        if parts < 2 || out.nrows() <= BLOCK_ROWS {
-            return self.run_rows(program, first_row, out);
-        }
-        let half = out.nrows() / 2;
-        let (upper, lower) = out.split_at_row_mut(half);
-        let (upper, lower) = rayon::join(
-            || self.share(program, first_row, upper, parts / 2),
-            || self.share(program, first_row + half, lower, parts / 2),
-        );
-        add(upper?, lower?)
-    }
-
-    fn run_rows<T: Real>(
-        &self,
-        program: &Program,
-        first_row: usize,
-        mut out: MatMut<T>,
-    ) -> Result<Counts> {
-        let rows = out.nrows();
-        let column = |j: usize| &self.table.columns()[self.positions[j]];
-        let mut scratch = Scratch::new(program, rows.min(BLOCK_ROWS), column);
-        let mut counts = Counts::default();
-        for start in (0..rows).step_by(BLOCK_ROWS) {
-            self.context.check()?;
-            let block = out.rb_mut().subrows_mut(start, BLOCK_ROWS.min(rows - start));
-            counts += program
-                .run(column, first_row + start, self.largest, &mut scratch, block)
-                .map_err(|(j, row)| Error::Infinite { column: self.names[j].clone(), row })?;
-        }
-        Ok(counts)
-    }
-}
-
-fn add(mut a: Counts, b: Counts) -> Result<Counts> {
-    a += b;
-    Ok(a)
 }

@@ -5,6 +5,7 @@ mod compose;
 mod edit;
 pub mod export;
 pub mod graph;
+mod job;
 mod json;
 mod kernels;
 mod names;

@@ -183,6 +183,6 @@ fn split(
 
 /// Column `j` of a column-major matrix.
 #[inline(always)]
-fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
+pub(super) fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
     matrix.col_mut(j).try_as_col_major_mut().expect("outputs are column-major").as_slice_mut()
 }
