@@ -29,7 +29,9 @@ def run_commands(block):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples" / "data", tmp_path / "examples" / "data")
+    # A page may call the sample table `concrete.csv`, or by its path in the repository.
+    for folder in tmp_path, tmp_path / "examples" / "data":
+        shutil.copytree(ROOT / "examples" / "data", folder, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
     text, namespace = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
