@@ -81,3 +81,12 @@ def test_an_earlier_supervised_step_is_refitted_in_each_fold(command, tmp_path):
     command("select", "noise.csv", "-t", "y", "--method", "qp", "--n-features", 10, "--recipe", "r.json")
     result = json.loads(command("search", "noise.csv", "-t", "y", "--after", "r.json", "--json").stdout)
     assert result["before"] < 0.1
+
+
+def test_two_groups_are_enough(command, tmp_path):
+    X = np.random.default_rng(0).uniform(1, 5, (400, 2))
+    table = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": X[:, 0] / X[:, 1], "site": ["n", "s"] * 200})
+    table.to_csv(tmp_path / "sites.csv", index=False)
+    result = json.loads(command("search", "sites.csv", "-t", "y", "--group", "site", "--json").stdout)
+    assert [it["name"] for it in result["formulas"]] == ["a / b"]
+    assert result["after"] > 0.99

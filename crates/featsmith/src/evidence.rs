@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::generate::Model;
 use crate::models::{Encoding, Linear, Measure, Tree};
-use crate::supervision::Fold;
+use crate::supervision::{Cv, Fold};
 use crate::{Context, Recipe, Result, Supervision, Table, Task, chain};
 
 /// The depth of the small tree that is scored.
@@ -111,7 +111,8 @@ impl Trial<'_> {
         let mut rows =
             supervision.sample((MAX_CELLS / width).clamp(FEWEST_SAMPLED_ROWS, MAX_ROWS), self.seed);
         rows.sort_unstable();
-        let folds = supervision.take(&rows).folds(self.seed)?;
+        let folds =
+            supervision.take(&rows).with_copies_grouped(&table.take(&rows)).folds(self.seed)?;
         let finished = std::sync::atomic::AtomicUsize::new(0);
         let judge = |fold: &Fold| {
             let [train, test] = [&fold.train, &fold.test].map(|part| {
@@ -135,9 +136,9 @@ impl Trial<'_> {
         learn: Learner,
         context: &Context,
     ) -> Result<FoldEvidence> {
-        // The caller's splits need not leave any split within one fold's training rows.
-        if matches!(known.cv, crate::supervision::Cv::Given(_)) && known.folds(self.seed).is_err() {
-            known.cv = crate::supervision::Cv::Shuffled(5);
+        // One fold's training rows may hold none of the caller's splits, or a single group.
+        if known.folds(self.seed).is_err() {
+            known.cv = Cv::Given(Supervision::new(known.target.clone()).folds(self.seed)?);
         }
         let earlier =
             self.earlier.map(|it| chain::refit(it, &train, &known, context)).transpose()?;

@@ -1,13 +1,15 @@
 //! Turning a table into the matrix that a model reads.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use crate::linalg::{self, Accum, Mat, MatRef};
 use crate::table::{Categories, Column};
 use crate::{Result, Table, memory, simd};
 
-/// A categorical column contributes its most frequent levels, up to this many.
-const MAX_LEVELS: usize = 256;
+/// The categorical columns together contribute their most frequent levels, up to this many.
+const MAX_LEVELS: usize = 400;
 
 /// The mean and standard deviation of a column.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -81,16 +83,19 @@ pub struct Encoding {
 impl Encoding {
     /// Learns the encoding of `table`, and gives its design.
     pub fn learn(table: &Table, weights: &[f64]) -> Result<(Self, Design)> {
-        let mut wanted = Vec::new();
+        let mut levels = Vec::new();
         for (j, column) in table.columns().iter().enumerate() {
-            match column {
-                Column::Numeric(_) => wanted.push((j, None)),
-                Column::Categorical(it) => {
-                    wanted.extend(frequent_levels(it).map(|level| (j, Some(level))))
-                }
-                Column::Opaque => {}
+            if let Column::Categorical(categories) = column {
+                levels.extend(
+                    repeated_levels(categories).map(|(label, count)| (Reverse(count), j, label)),
+                );
             }
         }
+        levels.sort_unstable();
+        let levels =
+            levels.iter().take(MAX_LEVELS).map(|&(_, j, label)| (j, Some(label.to_owned())));
+        let mut wanted: Vec<_> = table.numeric().map(|(j, _)| (j, None)).chain(levels).collect();
+        wanted.sort_by_key(|&(j, _)| j);
         let mut design = Design::with_room(table.rows(), wanted.len())?;
         let mut terms = Vec::new();
         let mut values = vec![0.0; table.rows()];
@@ -118,15 +123,13 @@ impl Encoding {
     }
 }
 
-/// The levels that occur more than once, most frequent first.
-fn frequent_levels(categories: &Categories) -> impl Iterator<Item = String> {
+/// The levels that occur more than once, with their counts.
+fn repeated_levels(categories: &Categories) -> impl Iterator<Item = (&str, usize)> {
     let mut counts = FxHashMap::<&str, usize>::default();
     for label in (0..categories.codes.len()).filter_map(|row| categories.label(row)) {
         *counts.entry(label).or_default() += 1;
     }
-    let mut levels: Vec<_> = counts.into_iter().filter(|&(_, count)| count > 1).collect();
-    levels.sort_unstable_by_key(|&(label, count)| (std::cmp::Reverse(count), label));
-    levels.into_iter().take(MAX_LEVELS).map(|(label, _)| label.to_owned())
+    counts.into_iter().filter(|&(_, count)| count > 1)
 }
 
 fn read(column: &Column, level: Option<&str>, out: &mut [f64]) {

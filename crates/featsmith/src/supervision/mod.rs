@@ -1,6 +1,7 @@
 //! What a supervised step knows of the rows besides their columns: the target, weights, groups
 //! and the way to split them.
 
+mod copies;
 mod folds;
 mod sample;
 mod target;

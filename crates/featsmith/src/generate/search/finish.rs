@@ -20,6 +20,14 @@ pub(super) struct Choice {
     pub gain: f64,
 }
 
+/// What a search chose.
+#[derive(Debug, Default)]
+pub(super) struct Outcome {
+    pub choices: Vec<Choice>,
+    /// Whether there is one formula, and it alone explains all that can be explained.
+    pub is_law: bool,
+}
+
 pub(super) const UNCUT: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 
 /// `formula` with a fill and bounds that suit its values in all training rows.

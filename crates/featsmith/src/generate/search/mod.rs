@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use space::Operator;
 
 use self::clock::Clock;
+use self::finish::Outcome;
 use self::problem::Problem;
 use super::Model;
 use crate::recipe::Step;
@@ -130,13 +131,28 @@ impl SearchSettings {
         context.run(|| {
             table.check_finite(context)?;
             let mut found = self.own_formulas(table, context)?;
-            let problem = Problem::new(&recipe(&found)?, table, supervision, self, &clock)?;
-            let room = self.max_features - found.len();
-            let mut choices = match self.model {
-                _ if problem.is_empty() => Vec::new(),
-                Model::Linear => linear::search(&problem, room)?.choices,
-                Model::Tree => tree::search(&problem, room)?,
+            let (start, room) = (recipe(&found)?, self.max_features - found.len());
+            let attempt = |supervision: &Supervision| {
+                let problem = Problem::new(&start, table, supervision, self, &clock)?;
+                let outcome = match self.model {
+                    _ if problem.is_empty() => Outcome::default(),
+                    Model::Linear => linear::search(&problem, room)?,
+                    Model::Tree => tree::search(&problem, room)?,
+                };
+                Ok::<_, Error>((problem, outcome))
             };
+            let (mut problem, mut outcome) = attempt(supervision)?;
+            // A few wild targets can hide everything else. They may also be the point, so the rest
+            // only decide if they show a law or the whole shows nothing.
+            if !outcome.is_law
+                && let Some(tame) = problem::without_wild_targets(supervision, &problem)
+            {
+                let second = attempt(&tame)?;
+                if second.1.is_law || outcome.choices.is_empty() {
+                    (problem, outcome) = second;
+                }
+            }
+            let mut choices = outcome.choices;
             choices.sort_by(|a, b| b.gain.total_cmp(&a.gain));
             for choice in choices {
                 let formula = problem.space.formula(&choice.gene);
@@ -155,7 +171,11 @@ impl SearchSettings {
             }
             formula => Ok(Found { formula: finish::filled(formula, table, context)?, gain: None }),
         };
-        self.start_from.iter().map(read).collect()
+        let mut found: Vec<Found> = Vec::new();
+        for formula in self.start_from.iter().map(read) {
+            found.extend(Some(formula?).filter(|it| !found.contains(it)));
+        }
+        Ok(found)
     }
 
     fn check(&self) -> Result<()> {

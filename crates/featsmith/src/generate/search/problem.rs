@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::SearchSettings;
 use super::clock::Clock;
+use super::constants::Profile;
 use super::space::Space;
 use crate::models::{Design, Encoding, Spread};
 use crate::supervision::{pick, renumber};
@@ -26,6 +27,8 @@ pub(super) struct Problem<'a> {
     pub operand_columns: Vec<usize>,
     pub supervision: Supervision,
     pub weights: Vec<f64>,
+    /// How many rows are worth one of equal weight.
+    pub unevenness: f64,
     /// Each row's group, numbered from zero, and the number of groups.
     groups: Option<(Vec<usize>, usize)>,
 }
@@ -62,6 +65,7 @@ impl<'a> Problem<'a> {
         let sample =
             if own.is_empty() { sample } else { start.transform(&sample, clock.context)? };
         formulas.extend(own);
+        let supervision = supervision.with_copies_grouped(&sample);
 
         let (encoding, base) = Encoding::learn(&sample, &weights)?;
         let (mut operands, mut operand_columns) = (Vec::new(), Vec::new());
@@ -78,6 +82,7 @@ impl<'a> Problem<'a> {
             operand_columns,
             groups: supervision.groups.as_deref().map(renumber),
             supervision,
+            unevenness: simd::dot(&weights, &weights) / weights.len() as f64,
             weights,
         })
     }
@@ -99,6 +104,18 @@ impl<'a> Problem<'a> {
         simd::dot(&sums, &sums)
     }
 
+    /// How much the `terms` of the given rows go together within groups: about 0 if not at all, and
+    /// the size of a group less one if entirely.
+    pub fn clustering(&self, rows: &[usize], terms: &[f32]) -> f64 {
+        if self.groups.is_none() {
+            return 0.0;
+        }
+        let apart = f64::from(simd::sum_pairs(terms, terms, |a, b| a * b));
+        let together = self
+            .squared_group_sums(rows.iter().copied().zip(terms.iter().map(|&it| f64::from(it))));
+        (together / apart - 1.0).max(0.0)
+    }
+
     /// Whether there is anything to explain, and anything to explain it with.
     pub fn is_empty(&self) -> bool {
         let varies = match &self.supervision.target {
@@ -107,6 +124,27 @@ impl<'a> Problem<'a> {
         };
         !varies || self.space.leaves.is_empty() || self.rows() < 8
     }
+}
+
+/// `supervision` with no weight on targets far outside the bulk, if `problem`'s sample has any.
+pub(super) fn without_wild_targets(
+    supervision: &Supervision,
+    problem: &Problem,
+) -> Option<Supervision> {
+    let (Target::Quantity(all), Target::Quantity(sample)) =
+        (&supervision.target, &problem.supervision.target)
+    else {
+        return None;
+    };
+    let bulk = Profile::new(sample.iter().copied().take(1000));
+    let (low, high) = (bulk.quantile(0.05), bulk.quantile(0.95));
+    let tame = low - 3.0 * (high - low)..=high + 3.0 * (high - low);
+    if low == high || sample.iter().all(|value| tame.contains(value)) {
+        return None;
+    }
+    let weight = |(weight, value): (f64, &f64)| if tame.contains(value) { weight } else { 0.0 };
+    let weights = supervision.unit_weights().into_iter().zip(all).map(weight).collect();
+    Some(Supervision { weights: Some(weights), ..supervision.clone() })
 }
 
 fn without_empty_classes(mut supervision: Supervision) -> Supervision {

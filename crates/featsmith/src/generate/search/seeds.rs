@@ -35,11 +35,7 @@ pub(super) fn of_one(part: &Part, out: &mut Vec<Gene>) {
 pub(super) fn of_two(first: &Part, second: &Part, out: &mut Vec<Gene>) {
     let (a, b) = (&first.gene, &second.gene);
     out.extend(a.binary(Binary::Times, b));
-    for (above, below) in [(first, second), (second, first)] {
-        if below.profile.quantile(0.02) > 0.0 || below.profile.quantile(0.98) < 0.0 {
-            out.extend(above.gene.binary(Binary::Div, &below.gene));
-        }
-    }
+    out.extend([a.binary(Binary::Div, b), b.binary(Binary::Div, a)].into_iter().flatten());
     if let (Some(a), Some(b)) = (centred(first), centred(second)) {
         out.extend(a.binary(Binary::Times, &b));
     }

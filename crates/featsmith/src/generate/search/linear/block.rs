@@ -34,6 +34,8 @@ pub(super) struct Block {
     pub unexplained: f64,
     /// For each of the model's columns, how much the deviance would rise without it.
     pub importance: Vec<f64>,
+    /// The correlation of residuals within a group.
+    pub group_correlation: f64,
 }
 
 /// What a candidate does for one output.
@@ -124,7 +126,12 @@ impl Block {
             .zip(&residuals)
             .for_each(|(out, &value)| *out = value as f32);
         let variance = |j: usize| simd::dot(inverse.col_as_slice(j), inverse.col_as_slice(j));
+        let clustering = |terms: &[f32]| fit.problem.clustering(&source, terms);
+        let most = clustering(&vec![1.0; count]);
+        let group_correlation =
+            if most > 0.0 { (clustering(&basis[count * width..]) / most).min(1.0) } else { 0.0 };
         Ok(Self {
+            group_correlation,
             complete: count == lens_rows.len(),
             rows,
             source,

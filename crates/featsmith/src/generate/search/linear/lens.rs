@@ -79,33 +79,28 @@ impl<'a> Lens<'a> {
         } else {
             (drop, drop / self.fit.deviance)
         };
-        let fitness =
-            gain * brevity(gene) - price(self.fit, gene) * inflation.max(least_inflation(self.fit));
+        let fitness = gain * brevity(gene) - price(self.fit, gene) * inflation;
         Score { gain, fitness, share }
     }
 
     /// How much more a candidate's slope varies than the model assumes, judged by the rows' own
-    /// contributions and by their sums over groups. A few wild rows make it large.
+    /// contributions and by their groups. A few wild rows make it large.
     pub fn inflation(&self, projections: &[Projection], at: usize) -> f64 {
         let (mut drop, mut robust_drop) = (0.0, 0.0);
         for (block, projection) in self.blocks.iter().zip(projections) {
             let unexplained = &projection.weighted[at * block.source.len()..][..block.source.len()];
             let square = |a: f32, residual: f32| (a * residual) * (a * residual);
-            let mut variance = f64::from(simd::vectorized(
+            let variance = f64::from(simd::vectorized(
                 #[inline(always)]
                 || simd::sum_pairs(unexplained, block.residuals(), square),
             ));
-            let terms = unexplained
-                .iter()
-                .zip(block.residuals())
-                .map(|(a, residual)| f64::from(a * residual));
-            variance = variance
-                .max(self.fit.problem.squared_group_sums(block.source.iter().copied().zip(terms)));
+            // Moulton's factor: groups matter as far as both candidate and residuals follow them.
+            let grouped = 1.0
+                + block.group_correlation * self.fit.problem.clustering(&block.source, unexplained);
             let effect = projection.effects[at];
+            let observed = grouped * variance / (effect.curvature * self.dispersion());
             drop += effect.drop();
-            robust_drop += effect.drop()
-                / (variance / (effect.curvature * self.dispersion()))
-                    .max(least_inflation(self.fit));
+            robust_drop += effect.drop() / observed.max(least_inflation(self.fit, grouped));
         }
         if robust_drop > 0.0 { drop / robust_drop } else { 1.0 }
     }
@@ -128,7 +123,9 @@ impl<'a> Lens<'a> {
         let drop = |at: usize| self.total(work.projections.iter().map(|it| it.effects[at].drop()));
         let drops: Vec<f64> = (0..usable.len()).map(drop).collect();
         // Inflation only lowers a fitness, so most candidates can be dismissed without it.
-        let hopeful = |&at: &usize| self.score(usable[at], drops[at], 0.0).fitness > floor;
+        let hopeful = |&at: &usize| {
+            self.score(usable[at], drops[at], least_inflation(self.fit, 1.0)).fitness > floor
+        };
         let hopeful: Vec<usize> = (0..usable.len()).filter(hopeful).collect();
         if !hopeful.is_empty() {
             self.blocks

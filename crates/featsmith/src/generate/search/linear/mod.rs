@@ -15,10 +15,10 @@ use rustc_hash::FxHashSet;
 
 use self::fit::Fit;
 use self::lens::{Funnel, Lens};
-use self::price::{beyond_chance, least_inflation, matters, price};
+use self::price::{beyond_chance, matters, price};
 use self::validate::{Validation, Verdict};
 use super::evolve::{Budget, Population};
-use super::finish::Choice;
+use super::finish::{Choice, Outcome};
 use super::gene::Gene;
 use super::problem::Problem;
 use super::space::Part;
@@ -36,12 +36,6 @@ const LONGEST_PAIR: usize = 10;
 /// Where one formula explains this share of what is left, the largest residuals are not outliers.
 const STRONG_SHARE: f64 = 0.25;
 const FINALISTS: usize = 6;
-
-pub(super) struct Outcome {
-    pub choices: Vec<Choice>,
-    /// Whether there is one formula, and it explains all that can be explained without any other column.
-    pub is_law: bool,
-}
 
 /// The formulas that help the linear model, `room` at most.
 pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
@@ -78,11 +72,12 @@ impl Accepted {
         let Verdict { gene, cut, values, score, inflation } = verdict;
         let (before, space) = (fit.deviance, &fit.problem.space);
         fit.add(&values.into_iter().map(f64::from).collect::<Vec<_>>())?;
+        // For a classifier the score was only a forecast.
+        let gain = if fit.is_gaussian() { score.gain } else { before - fit.deviance };
         Ok(Self {
             choice: Choice { gene, cut, gain: (before - fit.deviance) / fit.null_deviance },
             part: space.part(gene),
-            convincing: score.gain
-                > beyond_chance(fit, &gene) * inflation.max(least_inflation(fit)),
+            convincing: gain > beyond_chance(fit, &gene) * inflation.max(0.9),
         })
     }
 }

@@ -28,12 +28,14 @@ pub(super) fn beyond_chance(fit: &Fit, gene: &Gene) -> f64 {
 
 /// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
 pub(super) fn brevity(gene: &Gene) -> f64 {
-    1.0 - 0.01 * gene.tokens().len() as f64
+    1.0 - 0.015 * gene.tokens().len() as f64
 }
 
-/// A penalised classifier is less sure than it could be, so its errors can vary less than it assumes.
-pub(super) fn least_inflation(fit: &Fit) -> f64 {
-    if fit.is_gaussian() { 1.0 } else { 0.5 }
+/// The least that chance is inflated by, given the weights and a factor for groups. A penalised
+/// classifier is less sure than it could be, so its errors can vary less than it assumes.
+pub(super) fn least_inflation(fit: &Fit, grouped: f64) -> f64 {
+    let redundancy = grouped * fit.problem.unevenness;
+    if fit.is_gaussian() { redundancy } else { redundancy - 0.5 / redundancy }
 }
 
 /// Whether a fall in deviance is large enough to be worth a reader's attention.

@@ -8,7 +8,7 @@ mod price;
 
 use self::candidates::Candidates;
 use self::histogram::{Cut, Node, Work};
-use super::finish::{Choice, UNCUT};
+use super::finish::{Choice, Outcome, UNCUT};
 use super::gene::Gene;
 use super::problem::Problem;
 use crate::models::{Design, Spread};
@@ -27,7 +27,7 @@ const SMOOTH_FORMULAS: usize = 8;
 const GUARDED_LEVELS: usize = 2;
 
 /// The formulas that help a tree, `room` at most.
-pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
+pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
     let mut smooth = Vec::new();
     if problem.supervision.target.class_count().is_none()
         && problem.settings.effort > 0.0
@@ -36,7 +36,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
         // A smooth model sees a law, or a term of one, far more clearly than a few splits do.
         let outcome = super::linear::search(problem, SMOOTH_FORMULAS)?;
         if outcome.is_law {
-            return Ok(outcome.choices);
+            return Ok(outcome);
         }
         smooth.extend(outcome.choices.iter().map(|it| it.gene));
     }
@@ -46,7 +46,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
         smooth,
         columns,
         choices: Vec::new(),
-        convinced: false,
+        convincing: 0,
         top: Vec::new(),
         folds,
     };
@@ -57,7 +57,11 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
         problem.clock.context.report("searching", visit, visits)?;
         open.sort_by(|a, b| a.share.total_cmp(&b.share));
         let Some(branch) = open.pop() else { break };
-        if grower.choices.len() == room || (visit > 0 && problem.clock.is_up()?) {
+        let mostly_doubtful = grower.choices.len() >= 6 + 6 * grower.convincing;
+        if grower.choices.len() == room
+            || mostly_doubtful
+            || (visit > 0 && problem.clock.is_up()?)
+        {
             break;
         }
         let child = |rows: Vec<usize>| Branch {
@@ -68,8 +72,9 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Vec<Choice>> {
         let children = grower.visit(&branch, visit)?.into_iter().map(child);
         open.extend(children.filter(|it| it.rows.len() >= FEWEST_ROWS && it.share > LEAST_SHARE));
     }
-    // Prices let in a doubtful formula among real ones. If the tree is all doubt, all may be noise.
-    Ok(if grower.convinced { grower.choices } else { Vec::new() })
+    // Prices let in a doubtful formula among real ones. If all are doubtful, all may be noise.
+    grower.choices.retain(|_| grower.convincing > 0);
+    Ok(Outcome { choices: grower.choices, is_law: false })
 }
 
 /// A node that waits to be searched.
@@ -87,8 +92,8 @@ struct Grower<'a> {
     choices: Vec<Choice>,
     /// The formulas that help a linear model, as terms for sums.
     smooth: Vec<Gene>,
-    /// Whether any split was beyond what a search of noise could find.
-    convinced: bool,
+    /// How many choices beat the best column by more than a search of noise could.
+    convincing: usize,
     /// The nodes nearest the root, with their splits.
     top: Vec<(Node<'a>, Cut)>,
     /// For each fold, which rows it learns from and which it tests.
@@ -109,9 +114,9 @@ impl Grower<'_> {
         node.incumbent = cuts[best_by(&cuts, |cut| cut.gain)].gain;
         // About what the best of these columns gains on noise.
         let chance = 2.0 * simd::ln(30.0 * cuts.len() as f64) + 2.0 * node.outputs as f64;
-        self.convinced |= node.incumbent > 2.0 * chance;
+
         if let Some((gene, cut)) = self.challenge(&node, &cuts, branch.share, visit)? {
-            self.convinced |= cut.gain > chance + 2.0 * self.problem.space.description(&gene);
+            self.convincing += usize::from(node.is_convincing(&gene, cut));
             cuts.push(cut);
         }
 

@@ -21,6 +21,19 @@ impl Node<'_> {
         Score { gain: cut.gain, fitness, share: cut.drop / self.impurity }
     }
 
+    /// Whether no search would be likely to beat the best column by this much through chance alone.
+    pub fn is_convincing(&self, gene: &Gene, cut: Cut) -> bool {
+        // A long-tailed quantity lets a formula gain much by fencing in a few rows.
+        let kurtosis = self
+            .quantity
+            .as_ref()
+            .map_or(3.0, |it| it.iter().map(|y| y.powi(4)).sum::<f64>() / it.len() as f64);
+        let chance = self.problem.space.description(gene) + 12.0 + 2.0 * self.outputs as f64;
+        // Where the best column leaves few errors, chance has few to mend.
+        let relief = 1.0 + (self.incumbent / self.rows.count as f64).min(1.0);
+        (cut.gain - self.incumbent) * relief > chance * (kurtosis / 3.0).max(1.0).powf(0.4)
+    }
+
     /// The least share of the root's impurity that is worth a reader's attention.
     pub fn least_gain(&self) -> f64 {
         if self.quantity.is_some() { 0.002 } else { 0.0006 }
