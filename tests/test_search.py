@@ -188,3 +188,14 @@ def test_works_in_a_parallel_grid_search():
     best = GridSearchCV(make_pipeline(search(), RidgeCV()), grid, cv=2, n_jobs=2).fit(X, y)
     assert best.best_params_ == {"featuresearch__operators": None}
     assert best.best_score_ > 0.99
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_first_formula_really_adds_what_is_claimed(seed):
+    X = pd.read_csv(CONCRETE)
+    y = X.pop("strength")
+    step = search(random_state=seed).fit(X, y)
+    with_first = step.transform(X).iloc[:, : X.shape[1] + 1]
+    before, after = (LinearRegression().fit(it, y).score(it, y) for it in (X, with_first))
+    assert step.gains_[0] == pytest.approx(after - before, abs=0.01)
+    assert step.gains_[0] > 0.15

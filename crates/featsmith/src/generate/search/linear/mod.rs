@@ -2,6 +2,7 @@
 //! round's candidates are evolved, and later formulas can evict earlier ones.
 
 mod block;
+mod credit;
 mod fit;
 mod law;
 mod lens;
@@ -51,6 +52,10 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
         }
     }
     let is_law = law::replace_patches(&mut rounds)?;
+    if !is_law && rounds.barred.len() > rounds.accepted.len() {
+        let gains = credit::gains(&rounds.fit)?;
+        rounds.accepted.iter_mut().zip(gains).for_each(|(it, gain)| it.choice.gain = gain);
+    }
     // Prices let in a doubtful formula among real ones. If all are doubtful, all may be noise.
     let convincing = is_law || rounds.accepted.iter().any(|it| it.convincing);
     Ok(Outcome {
@@ -190,19 +195,24 @@ impl<'a> Rounds<'a> {
             let kept = if matters(&self.fit, 2.0 * drop) { drop / lens.dispersion() } else { 0.0 };
             (kept - 0.7 * price(&self.fit, &self.accepted[at].choice.gene), at)
         };
-        let weakest = (0..self.accepted.len().saturating_sub(1))
+        let (newest, earlier) = self.accepted.split_last()?;
+        // A short formula that explains much is the finding, even if small patches could rebuild it.
+        let is_anchor = |&at: &usize| {
+            let (old, new) = (&earlier[at].choice, &newest.choice);
+            old.gain > 20.0 * new.gain && old.gene.tokens().len() <= new.gene.tokens().len().max(3)
+        };
+        let weakest = (0..earlier.len())
+            .filter(|at| !is_anchor(at))
             .map(surplus)
             .min_by(|a, b| a.0.total_cmp(&b.0));
         weakest.filter(|&(surplus, _)| surplus < 0.0).map(|(_, at)| at)
     }
 
-    /// Removes a formula. What it had added passes to the newest one, which made it redundant.
+    /// Removes a formula. If it was convincing, so is the newest one, which made it redundant.
     fn evict(&mut self, at: usize) -> Result<()> {
-        let (gone, before) = (self.accepted.remove(at), self.fit.deviance);
+        let gone = self.accepted.remove(at);
         self.fit.remove(self.fit.problem.base.width() + at)?;
         if let Some(heir) = self.accepted.last_mut() {
-            heir.choice.gain +=
-                gone.choice.gain - (self.fit.deviance - before) / self.fit.null_deviance;
             heir.convincing |= gone.convincing;
         }
         Ok(())

@@ -23,7 +23,7 @@ pub(super) fn price(fit: &Fit, gene: &Gene) -> f64 {
 
 /// The gain that no search of noise is likely to reach with a formula like `gene`.
 pub(super) fn beyond_chance(fit: &Fit, gene: &Gene) -> f64 {
-    2.0 * fit.problem.space.description(gene) + 2.5 * fit.freedom()
+    (2.0 * fit.problem.space.description(gene)).max(10.0) + 2.5 * fit.freedom()
 }
 
 /// Of two formulas that gain about as much, the shorter is fitter, however large the gain.

@@ -57,10 +57,12 @@ impl Candidates<'_> {
         let variation = Variation::favouring(space, promising, true);
         let barred: FxHashSet<u64> = self.elders.iter().map(Gene::key).collect();
         let mut population = Population::new(node, &variation, start, &barred);
+        // Sums are near the best for a quantity from the start; boundaries gain from evolving longer.
+        let depth = if node.quantity.is_some() { 1.0 } else { 2.0 };
         let budget = Budget {
-            brood: problem.scaled(100.0),
-            patience: problem.scaled(1.0).max(1),
-            generations: problem.scaled(6.0),
+            brood: problem.scaled(depth * 100.0),
+            patience: problem.scaled(depth).max(1),
+            generations: problem.scaled(depth * 6.0),
             sweep_above: 2.0 / problem.settings.effort,
             enough: 0.999,
         };

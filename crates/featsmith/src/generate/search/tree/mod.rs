@@ -17,7 +17,7 @@ use crate::{Result, Target, simd};
 
 /// At the default effort: the most nodes searched, and the most rows read in each.
 const VISITS: f64 = 40.0;
-const NODE_ROWS: f64 = 1500.0;
+const NODE_ROWS: f64 = 2500.0;
 /// A node with fewer rows, or a smaller share of the root's impurity, is not searched.
 const FEWEST_ROWS: usize = 20;
 const LEAST_SHARE: f64 = 0.003;
@@ -57,7 +57,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
         problem.clock.context.report("searching", visit, visits)?;
         open.sort_by(|a, b| a.share.total_cmp(&b.share));
         let Some(branch) = open.pop() else { break };
-        let mostly_doubtful = grower.choices.len() >= 6 + 6 * grower.convincing;
+        let mostly_doubtful = grower.choices.len() >= 8 + 8 * grower.convincing;
         if grower.choices.len() == room
             || mostly_doubtful
             || (visit > 0 && problem.clock.is_up()?)

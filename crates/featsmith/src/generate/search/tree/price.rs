@@ -15,7 +15,7 @@ impl Node<'_> {
         let (price, share_per_node) = match (&self.quantity, self.depth) {
             (Some(_), 0) => (0.5 * beyond_a_column, 0.004),
             (Some(_), _) => (4.0 * beyond_a_column, 0.004),
-            (None, _) => (0.3 * beyond_a_column + 0.35 * nodes, 0.007),
+            (None, _) => (0.3 * beyond_a_column + 0.42 * nodes, 0.008),
         };
         let fitness = cut.gain * (1.0 - share_per_node * nodes) - self.incumbent - price;
         Score { gain: cut.gain, fitness, share: cut.drop / self.impurity }
@@ -28,10 +28,11 @@ impl Node<'_> {
             .quantity
             .as_ref()
             .map_or(3.0, |it| it.iter().map(|y| y.powi(4)).sum::<f64>() / it.len() as f64);
-        let chance = self.problem.space.description(gene) + 12.0 + 2.0 * self.outputs as f64;
-        // Where the best column leaves few errors, chance has few to mend.
-        let relief = 1.0 + (self.incumbent / self.rows.count as f64).min(1.0);
-        (cut.gain - self.incumbent) * relief > chance * (kurtosis / 3.0).max(1.0).powf(0.4)
+        let chance = 1.3 * self.problem.space.description(gene) + 12.0 + 2.0 * self.outputs as f64;
+        // Near the root, an almost pure split leaves chance few errors to mend.
+        let mends_most = cut.drop > 0.9 * self.impurity && self.depth <= 1;
+        cut.gain - self.incumbent
+            > chance * (kurtosis / 3.0).max(1.0).powf(0.4) * if mends_most { 0.4 } else { 1.0 }
     }
 
     /// The least share of the root's impurity that is worth a reader's attention.
