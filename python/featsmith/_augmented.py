@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._augmenter import ProcrustesAugmenter
 from ._pv_sets import take_rows
+from ._report import Report
 from ._self_validation import refuse_self_validation
 
 
@@ -78,6 +79,11 @@ class Augmented(MetaEstimatorMixin, BaseEstimator):
         self.estimator_ = estimator.fit(X_more, y_more, **params)
         self.augmenter_ = augmenter
         return self
+
+    def report(self, X: Any, y: Any = None, groups: Any = None) -> Report:
+        """The fitted augmenter's report on these training rows."""
+        check_is_fitted(self)
+        return self.augmenter_.report(X, y, groups)
 
     def _new_augmenter(self, y: Any) -> Any:
         augmenter = _default_augmenter() if self.augmenter is None else clone(self.augmenter)

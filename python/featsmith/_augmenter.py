@@ -7,9 +7,10 @@ import numpy as np
 from ._base import TableEstimator
 from ._job import job
 from ._pv_sets import generate, take_rows
+from ._report import AugmentationReport
 
 
-class ProcrustesAugmenter(TableEstimator):
+class ProcrustesAugmenter(AugmentationReport, TableEstimator):
     """Follow the training rows with PV-sets: copies varied as cross-validation varies them.
 
     It has no `transform`, because only training rows are augmented. Use it through `Augmented`

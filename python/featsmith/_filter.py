@@ -14,6 +14,7 @@ from ._frames import ArrayFrame, Frame, NativeTable
 from ._job import settings
 from ._moments import Moments, native_target
 from ._recipe import Recipe
+from ._report import FilterReport
 
 
 class Reason(NamedTuple):
@@ -50,7 +51,7 @@ def _has_moments(estimator: "CorrelationFilter") -> bool:
     return True
 
 
-class CorrelationFilter(RecipeSelector):
+class CorrelationFilter(FilterReport, RecipeSelector):
     """Drop columns until no two are correlated. Constant and non-numeric columns pass through.
 
     >>> X = [[0, 32, 3], [10, 50, 0], [25, 77, 4], [15, 59, 1]]

@@ -6,6 +6,7 @@ from . import _core
 from ._base import RecipeTransformer
 from ._job import settings
 from ._recipe import Recipe
+from ._report import PairsReport
 
 
 class Source(NamedTuple):
@@ -15,7 +16,7 @@ class Source(NamedTuple):
     operation: str | None
 
 
-class ArithmeticFeatures(RecipeTransformer):
+class ArithmeticFeatures(PairsReport, RecipeTransformer):
     """The input columns, then the sum, product, difference and ratio of each pair of them.
 
     >>> ArithmeticFeatures().fit([[1, 2], [3, 5], [8, 4]]).get_feature_names()

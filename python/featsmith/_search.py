@@ -11,10 +11,11 @@ from . import _core
 from ._base import RecipeTransformer
 from ._job import settings
 from ._recipe import Recipe
+from ._report import SearchReport
 from ._supervision import SupervisedMixin
 
 
-class FeatureSearch(SupervisedMixin, RecipeTransformer):
+class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
     """The input columns, then a few readable formulas that help a linear model or a tree.
 
     >>> import numpy as np

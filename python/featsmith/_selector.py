@@ -12,26 +12,13 @@ from sklearn.base import is_classifier, is_regressor
 from ._base import RecipeSelector
 from ._frames import Frame
 from ._job import seed_from, settings
+from ._measures import MEASURES, SCORERS
 from ._recipe import Recipe
+from ._report import SelectionReport
 from ._supervision import SupervisedMixin, supervision, vector
 
-SCORERS = {
-    "auc": "roc_auc",
-    "log_loss": "neg_log_loss",
-    "accuracy": "accuracy",
-    "macro_f1": "f1_macro",
-    "r2": "r2",
-    "rmse": "neg_root_mean_squared_error",
-}
-"""The native measures, with scikit-learn's name for each."""
-MEASURES = (
-    {name: name for name in SCORERS}
-    | {scorer: name for name, scorer in SCORERS.items()}
-    | {"roc_auc_ovr": "auc"}
-)
 
-
-class SubsetSelector(SupervisedMixin, RecipeSelector):
+class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
     """A selector that cross-validates a linear model, or an estimator, on subsets of columns."""
 
     n_features: int | str

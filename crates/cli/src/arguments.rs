@@ -22,6 +22,9 @@ pub struct DataArgs {
     /// Do not learn from this column; it still travels to the output (repeatable)
     #[arg(long, value_name = "COL")]
     pub exclude: Vec<String>,
+    /// Write a report: one HTML page that works offline
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// The seed of everything random
     #[arg(long, default_value_t = 0)]
     pub seed: u64,

@@ -12,6 +12,7 @@ mod job;
 mod pairs;
 mod read;
 mod recipe;
+mod report;
 mod search;
 mod select;
 mod settings;
@@ -41,6 +42,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     filter::register(module)?;
     pairs::register(module)?;
     read::register(module)?;
+    report::register(module)?;
     search::register(module)?;
     select::register(module)
 }

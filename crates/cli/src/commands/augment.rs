@@ -8,6 +8,7 @@ use featsmith::augment::{AugmentSettings, Design, Method, Residual, Response, Sc
 use featsmith::supervision::pick;
 use featsmith::table::Categories;
 use featsmith::{Column, Table, Target, Task};
+use featsmith_report::Augmentation;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -172,6 +173,9 @@ pub fn run(mut args: Args) -> Result<()> {
     let changed = Table::new(augmented.rows(), columns)?.with_names(names)?;
     let sources = pick(&loaded.source_rows, &augmenter.sources());
     job.write_rows(&sources, &changed, &origin(&args, &loaded.table, &sources)?)?;
+    let (rows, sets) = (loaded.table.rows(), args.sets as usize);
+    let made = Augmentation { table: &augmented, rows, sets, summary: &summary };
+    job.report(|| Ok(featsmith_report::augmentation(made)?))?;
     print_summary(&args, &loaded, &summary)
 }
 

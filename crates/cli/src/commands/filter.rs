@@ -66,11 +66,13 @@ pub fn run(args: Args) -> Result<()> {
     let mut job = Job::open_with(&args.data, &args.outputs, &supervision)?;
     let filter = fit(&mut job, &settings, args.task)?;
     job.finish(&filter.recipe)?;
+    job.report_filter(&settings, &filter)?;
     if args.data.json {
         return print_json(&filter);
     }
     print_text(&filter, threshold)?;
-    if args.outputs.output.is_none() && args.outputs.recipe.is_none() {
+    if args.outputs.output.is_none() && args.outputs.recipe.is_none() && args.data.report.is_none()
+    {
         print::note("Nothing was saved: -o FILE writes the table, and --recipe FILE the recipe.");
     }
     Ok(())

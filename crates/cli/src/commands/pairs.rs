@@ -65,9 +65,11 @@ impl Args {
 /// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut job = Job::open(&args.data, &args.outputs)?;
-    let table = job.load(Rows::Sampled)?.table;
-    let recipe = args.settings().fit(&table, &job.context)?;
+    let loaded = job.load(Rows::Sampled)?;
+    let table = &loaded.table;
+    let recipe = args.settings().fit(table, &job.context)?;
     job.finish(&recipe)?;
+    job.report_pairs(&recipe, &loaded)?;
     let (inputs, added) = (table.width(), recipe.width() - table.width());
     if args.data.json {
         return print::json(&json!({"inputs": inputs, "added": added, "outputs": recipe.width()}));
@@ -87,7 +89,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         print::list(&first, first.len()),
         if added > first.len() { ", …" } else { "" },
     ))?;
-    if args.outputs.output.is_none() && args.outputs.recipe.is_none() {
+    if args.outputs.output.is_none() && args.outputs.recipe.is_none() && args.data.report.is_none()
+    {
         print::note("Nothing was saved: -o FILE writes the table, and --recipe FILE the recipe.");
     }
     Ok(())

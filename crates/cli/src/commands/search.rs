@@ -6,6 +6,7 @@ use featsmith::evidence::{Evidence, Learner, SMALL_TREE_DEPTH, Trial};
 use featsmith::generate::{MAX_NODES, Model, Operator, Search, SearchSettings};
 use featsmith::memory::readable_count;
 use featsmith::{Recipe, Target};
+use featsmith_report::{Data, Formulas};
 use serde::Serialize;
 use serde_json::json;
 
@@ -107,6 +108,13 @@ pub fn run(args: Args) -> Result<()> {
         (!args.no_evidence).then(|| trial.run(&loaded.before, supervision, learn, &job.context));
     let evidence = evidence.transpose()?;
     let recipe = job.finish(&search.recipe)?;
+    job.report(|| {
+        let gains = search.found.iter().map(|found| found.gain).collect();
+        let found =
+            Formulas { recipe: &recipe, gains, model: settings.model, cut_short: search.cut_short };
+        let data = Data { table: &loaded.before, ..job.reported(&loaded)? };
+        Ok(featsmith_report::search(&found, data, &evidence.clone().into(), &job.context)?)
+    })?;
     let formulas = shown(&search, &recipe, evidence.as_ref());
 
     if args.data.json {

@@ -84,6 +84,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Ok(evidence) => evidence,
     };
     job.finish(selection.recipe())?;
+    job.report(|| {
+        let chosen = match &selection {
+            Selection::Genetic(it) => it.into(),
+            Selection::Qp(it) => it.into(),
+        };
+        let (data, held_out) = (job.reported(&loaded)?, evidence.clone().into());
+        Ok(featsmith_report::selection(&chosen, data, &held_out, &job.context)?)
+    })?;
     match args.data.json {
         true => summary::json(table, &selection, evidence.as_ref()),
         false => summary::text(table, &selection, evidence.as_ref()),

@@ -2,6 +2,7 @@
 
 mod chain;
 mod load;
+mod report;
 mod roles;
 
 use std::io::Write;
@@ -29,7 +30,6 @@ pub struct Job {
     outputs: RecipeArgs,
     destination: Option<Destination>,
     supervision: SupervisionArgs,
-    claims: Claims,
 }
 
 const NEEDS_TARGET: &str = "name the column to predict with --target COL";
@@ -65,6 +65,7 @@ impl Job {
         outputs.after.iter().for_each(|path| claims.read(path, "--after"));
         outputs.recipe.iter().try_for_each(|path| claims.write(path, "--recipe"))?;
         outputs.output.iter().try_for_each(|path| claims.write(path, "-o"))?;
+        data.report.iter().try_for_each(|path| claims.write(path, "--report"))?;
         let destination = outputs.output.as_deref().map(Destination::new).transpose()?;
         if destination.as_ref().is_some_and(Destination::is_stdout) {
             print::make_way_for_table();
@@ -72,18 +73,13 @@ impl Job {
         let context = watch::context(data.jobs)?;
         let after = outputs.after.as_deref().map(files::load_recipe).transpose()?;
         let mut source = data.reading.open(&data.data)?;
-        if destination.is_some() {
+        if destination.is_some() || data.report.is_some() {
             source.allow_passes()?;
         }
         let mut roles = Roles::find(&source, data, supervision)?;
         let after = after.map(|after| roles.follow(&after, &mut source)).transpose()?;
         let (data, outputs, supervision) = (data.clone(), outputs.clone(), supervision.clone());
-        Ok(Self { context, after, source, roles, data, outputs, destination, supervision, claims })
-    }
-
-    /// Checks a further output before the work starts. Write it with [`files::save`].
-    pub fn claim(&mut self, path: &Path, flag: &'static str) -> Result<()> {
-        self.claims.write(path, flag)
+        Ok(Self { context, after, source, roles, data, outputs, destination, supervision })
     }
 
     /// The target's name as the file spells it.

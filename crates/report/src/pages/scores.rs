@@ -1,0 +1,101 @@
+//! The held-out scores before and after a step.
+
+use featsmith::evidence::{Evidence, FullTree, SMALL_TREE_DEPTH};
+use featsmith::generate::Model;
+use featsmith::models::Measure;
+
+use crate::html::Align::{Number, Text};
+use crate::html::{Html, Report, beside, html, rest, table};
+use crate::plot::{Axis, Chart, Ink, Mark};
+use crate::summary::{Change, HeldOut, Verdict};
+use crate::text::{self, count, score};
+
+const MOST_FOLDS: usize = 12;
+
+fn model_name(evidence: &Evidence) -> String {
+    match (evidence.model, evidence.measure) {
+        (Model::Tree, _) => format!("a depth-{SMALL_TREE_DEPTH} tree"),
+        (_, Measure::R2 | Measure::Rmse) => "ridge regression".into(),
+        _ => "logistic regression".into(),
+    }
+}
+
+/// A report that opens with `opening` and what the scores amount to, and shows them first.
+pub fn report(title: &'static str, opening: &str, held_out: &HeldOut) -> Report {
+    let Some((evidence, change)) = held_out.evidence().and_then(|it| Some((it, Change::of(it)?)))
+    else {
+        let mut report = Report::new(title, opening.into());
+        let reason = match held_out {
+            HeldOut::Absent(reason) => reason,
+            HeldOut::Scores(_) => "it is undefined in every fold",
+        };
+        report.note(&format!("There is no held-out score: {reason}."));
+        return report;
+    };
+    let mut report = Report::new(title, format!("{opening} {}", sentence(evidence, &change)));
+    let measure = evidence.measure.name();
+    report.changed_fact(format!("Held-out {measure}"), score(change.before), score(change.after));
+    report.fact("Folds improved", format!("{} of {}", change.better_folds, change.folds));
+    if evidence.model == Model::Tree {
+        let means = |figure: fn(FullTree) -> f64| {
+            evidence.means(|outcome| outcome.full_tree.map_or(f64::NAN, figure))
+        };
+        let (scores, nodes) = (means(|tree| tree.score), means(|tree| tree.nodes as f64));
+        report.changed_fact(format!("Full tree, {measure}"), score(scores.0), score(scores.1));
+        let [before, after] = [nodes.0, nodes.1].map(|it| text::whole(it.round() as usize));
+        report.changed_fact("Full tree, nodes", before, after);
+    }
+    let lead = format!(
+        "The whole step was repeated in {} of {}, and {} was scored on the rows that it had \
+         not seen. {} is better.",
+        count(evidence.folds.len(), "fold"),
+        count(evidence.rows, "row"),
+        model_name(evidence),
+        if evidence.measure.higher_is_better() { "Higher" } else { "Lower" },
+    );
+    report.section("Scores by fold", lead, beside(chart(evidence), listing(evidence, &change)));
+    report
+}
+
+fn sentence(evidence: &Evidence, change: &Change) -> String {
+    let (before, after) = (score(change.before), score(change.after));
+    let movement = match change.verdict {
+        Verdict::Better => format!("improves from {before} to {after}"),
+        Verdict::Worse => format!("gets worse, from {before} to {after}"),
+        Verdict::Same => format!("stays at {after}"),
+        Verdict::Unclear => {
+            format!("goes from {before} to {after}, which is within the variation between folds")
+        }
+    };
+    let (measure, model) = (evidence.measure.name(), model_name(evidence));
+    format!("On held-out rows, the {measure} of {model} {movement}.")
+}
+
+fn chart(evidence: &Evidence) -> Html {
+    let folds = || (1..).map(f64::from).zip(&evidence.folds).take(MOST_FOLDS);
+    let x = Axis::of_labels("fold", folds().map(|(number, _)| number.to_string()));
+    let scores = folds().flat_map(|(_, fold)| [fold.before.score, fold.after.score]);
+    let mut chart = Chart::new(x, Axis::covering(evidence.measure.name(), scores));
+    for (number, fold) in folds() {
+        let [before, after] = [fold.before, fold.after].map(|it| (number - 1.0, it.score));
+        chart.draw(Mark::Thread, Ink::Muted, [before, after]);
+        chart.draw(Mark::Discs, Ink::Muted, [before]);
+        chart.draw(Mark::Discs, Ink::Main, [after]);
+    }
+    chart.key(Ink::Muted, "before");
+    chart.key(Ink::Main, "after");
+    chart.finish()
+}
+
+fn listing(evidence: &Evidence, change: &Change) -> Html {
+    let cells = |label: String, before: f64, after: f64| {
+        [label, score(before), score(after), text::change(before, after)]
+    };
+    let folds = (1..).zip(&evidence.folds).take(MOST_FOLDS).map(|(number, fold): (usize, _)| {
+        cells(number.to_string(), fold.before.score, fold.after.score).map(|it| html!("{}", it))
+    });
+    let mean = cells("Mean".into(), change.before, change.after).map(|it| html!("<b>{}</b>", it));
+    let headings = [("Fold", Text), ("Before", Number), ("After", Number), ("Change", Number)];
+    let rows = folds.chain([mean]).map(Vec::from);
+    html!("{}{}", table(&headings, rows), rest(MOST_FOLDS, evidence.folds.len(), "first folds"))
+}

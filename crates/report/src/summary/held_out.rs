@@ -1,0 +1,117 @@
+//! Scores on rows that the step never saw, and what they amount to.
+
+use std::collections::BTreeSet;
+
+use featsmith::evidence::{Evidence, Learner, Trial};
+use featsmith::models::Measure;
+use featsmith::{Context, Error, Formula, Recipe, Result, Supervision, Table, chain};
+
+use crate::text;
+
+/// A step that makes more columns than this is not scored unasked.
+const MOST_COLUMNS: usize = 5_000;
+/// A change below this is none: in points of a score, or as a share of an error.
+const NEGLIGIBLE: f64 = 0.0005;
+
+/// A step's cross-validated scores, or why there are none.
+#[derive(Debug, Clone)]
+pub enum HeldOut {
+    /// The scores.
+    Scores(Evidence),
+    /// The reason, as a clause.
+    Absent(String),
+}
+
+impl From<Option<Evidence>> for HeldOut {
+    fn from(evidence: Option<Evidence>) -> Self {
+        evidence.map_or(Self::Absent("the step was not cross-validated".into()), Self::Scores)
+    }
+}
+
+impl HeldOut {
+    /// Fits `step` again in each fold of `trial`. A fold that cannot be fitted is no error.
+    pub fn measure(
+        step: &Recipe,
+        trial: &Trial,
+        table: &Table,
+        supervision: &Supervision,
+        context: &Context,
+    ) -> Result<Self> {
+        if step.width() > MOST_COLUMNS.max(2 * step.inputs().names.len()) {
+            let limit = text::whole(MOST_COLUMNS);
+            return Ok(Self::Absent(format!("the step makes more than {limit} columns")));
+        }
+        let learn: Learner = &|table, known, context| chain::refit(step, table, known, context);
+        match trial.run(table, supervision, learn, context) {
+            Ok(evidence) => Ok(Self::Scores(evidence)),
+            Err(fatal @ (Error::Interrupted | Error::Infinite { .. })) => Err(fatal),
+            Err(cause) => Ok(Self::Absent(format!("within a fold, {cause}"))),
+        }
+    }
+
+    pub(crate) fn evidence(&self) -> Option<&Evidence> {
+        match self {
+            Self::Scores(evidence) => Some(evidence),
+            Self::Absent(_) => None,
+        }
+    }
+}
+
+/// The number of folds whose own search made a formula of the same columns as `formula`.
+pub fn folds_with_like(evidence: &Evidence, formula: &Formula, inputs: &[String]) -> usize {
+    let columns = |formula: &Formula, names: &[String]| -> BTreeSet<String> {
+        formula.columns().into_iter().map(|j| names[j].clone()).collect()
+    };
+    let wanted = columns(formula, inputs);
+    let has_like = |recipe: &Recipe| {
+        let mut computed = recipe.formulas().filter(|it| !matches!(it, Formula::Column(_)));
+        computed.any(|it| columns(&it, &recipe.inputs().names) == wanted)
+    };
+    evidence.folds.iter().filter(|fold| has_like(&fold.recipe)).count()
+}
+
+/// What a change of score amounts to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Better,
+    Worse,
+    Same,
+    /// It is within the variation between folds.
+    Unclear,
+}
+
+/// The change of score over the folds in which it is defined.
+#[derive(Debug, Clone, Copy)]
+pub struct Change {
+    pub before: f64,
+    pub after: f64,
+    pub folds: usize,
+    pub better_folds: usize,
+    pub verdict: Verdict,
+}
+
+impl Change {
+    pub fn of(evidence: &Evidence) -> Option<Self> {
+        let higher = evidence.measure.higher_is_better();
+        let gains = evidence.folds.iter().map(|fold| fold.after.score - fold.before.score);
+        let gains: Vec<f64> =
+            gains.filter(|it| it.is_finite()).map(|it| if higher { it } else { -it }).collect();
+        if gains.is_empty() {
+            return None;
+        }
+        let (before, after) = evidence.means(|outcome| outcome.score);
+        let (count, mean) = (gains.len() as f64, Measure::mean(gains.iter().copied()));
+        let variance = gains.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        // Folds share training rows; the second term is Nadeau and Bengio's allowance for that.
+        let error = (variance * (1.0 / count + 1.0 / (count - 1.0))).sqrt();
+        let unanimous = gains.len() >= 5 && gains.iter().all(|gain| gain * mean > 0.0);
+        let verdict = match unanimous || mean.abs() > 2.0 * error {
+            _ if mean.abs() <= NEGLIGIBLE * if higher { 1.0 } else { before } => Verdict::Same,
+            true if mean > 0.0 => Verdict::Better,
+            true => Verdict::Worse,
+            false => Verdict::Unclear,
+        };
+        let better_folds = gains.iter().filter(|&&gain| gain > 0.0).count();
+        Some(Self { before, after, folds: gains.len(), better_folds, verdict })
+    }
+}
