@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ._augmented import Augmented
     from ._augmenter import ProcrustesAugmenter
     from ._compare import compare
+    from ._comparison.plot import plot_comparison
     from ._core import __version__
     from ._filter import CorrelationFilter
     from ._genetic import GeneticSelector
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ._qp import QPSelector
     from ._read import read_table
     from ._recipe import Recipe
+    from ._report import Report
     from ._search import FeatureSearch
 
 __all__ = [
@@ -30,9 +32,11 @@ __all__ = [
     "ProcrustesAugmenter",
     "QPSelector",
     "Recipe",
+    "Report",
     "__version__",
     "compare",
     "pcv",
+    "plot_comparison",
     "read_table",
     "sample",
 ]
@@ -46,9 +50,11 @@ _MODULES = {
     "ProcrustesAugmenter": "_augmenter",
     "QPSelector": "_qp",
     "Recipe": "_recipe",
+    "Report": "_report",
     "__version__": "_core",
     "compare": "_compare",
     "pcv": "_pcv",
+    "plot_comparison": "_comparison.plot",
     "read_table": "_read",
     "sample": "_lazy.sampling",
 }
