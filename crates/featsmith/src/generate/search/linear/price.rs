@@ -23,7 +23,9 @@ pub(super) fn price(fit: &Fit, gene: &Gene) -> f64 {
 
 /// The gain that no search of noise is likely to reach with a formula like `gene`.
 pub(super) fn beyond_chance(fit: &Fit, gene: &Gene) -> f64 {
-    (2.0 * fit.problem.space.description(gene)).max(10.0) + 2.5 * fit.freedom()
+    // Even two columns make dozens of formulas. A classifier's gains are already net of its penalty.
+    let least = if fit.is_gaussian() { 10.0 } else { 0.0 };
+    (2.0 * fit.problem.space.description(gene)).max(least) + 2.5 * fit.freedom()
 }
 
 /// Of two formulas that gain about as much, the shorter is fitter, however large the gain.

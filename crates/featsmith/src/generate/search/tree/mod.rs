@@ -47,6 +47,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
         columns,
         choices: Vec::new(),
         convincing: 0,
+        several_columns_matter: false,
         top: Vec::new(),
         folds,
     };
@@ -73,7 +74,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
         open.extend(children.filter(|it| it.rows.len() >= FEWEST_ROWS && it.share > LEAST_SHARE));
     }
     // Prices let in a doubtful formula among real ones. If all are doubtful, all may be noise.
-    grower.choices.retain(|_| grower.convincing > 0);
+    grower.choices.retain(|_| grower.convincing > 0 || grower.several_columns_matter);
     Ok(Outcome { choices: grower.choices, is_law: false })
 }
 
@@ -94,6 +95,8 @@ struct Grower<'a> {
     smooth: Vec<Gene>,
     /// How many choices beat the best column by more than a search of noise could.
     convincing: usize,
+    /// If so, formulas that combine them are plausible even where none is convincing.
+    several_columns_matter: bool,
     /// The nodes nearest the root, with their splits.
     top: Vec<(Node<'a>, Cut)>,
     /// For each fold, which rows it learns from and which it tests.
@@ -112,9 +115,11 @@ impl Grower<'_> {
         let cut = |j: usize| node.cut_column(self.columns.column(j), work);
         let mut cuts: Vec<Cut> = (0..self.columns.width()).map(cut).collect();
         node.incumbent = cuts[best_by(&cuts, |cut| cut.gain)].gain;
-        // About what the best of these columns gains on noise.
-        let chance = 2.0 * simd::ln(30.0 * cuts.len() as f64) + 2.0 * node.outputs as f64;
-
+        let chance = node.chance(cuts.len());
+        if branch.depth == 0 {
+            let telling = cuts.iter().filter(|cut| cut.gain > 1.3 * chance * node.tail_factor());
+            self.several_columns_matter = telling.count() > 1;
+        }
         if let Some((gene, cut)) = self.challenge(&node, &cuts, branch.share, visit)? {
             self.convincing += usize::from(node.is_convincing(&gene, cut));
             cuts.push(cut);

@@ -6,6 +6,7 @@
 use super::super::evolve::Score;
 use super::super::gene::Gene;
 use super::histogram::{Cut, Node};
+use crate::simd;
 
 impl Node<'_> {
     pub fn score(&self, gene: &Gene, cut: Cut) -> Score {
@@ -15,7 +16,7 @@ impl Node<'_> {
         let (price, share_per_node) = match (&self.quantity, self.depth) {
             (Some(_), 0) => (0.5 * beyond_a_column, 0.004),
             (Some(_), _) => (4.0 * beyond_a_column, 0.004),
-            (None, _) => (0.3 * beyond_a_column + 0.42 * nodes, 0.008),
+            (None, _) => (0.3 * beyond_a_column + 0.52 * nodes, 0.008),
         };
         let fitness = cut.gain * (1.0 - share_per_node * nodes) - self.incumbent - price;
         Score { gain: cut.gain, fitness, share: cut.drop / self.impurity }
@@ -23,16 +24,22 @@ impl Node<'_> {
 
     /// Whether no search would be likely to beat the best column by this much through chance alone.
     pub fn is_convincing(&self, gene: &Gene, cut: Cut) -> bool {
-        // A long-tailed quantity lets a formula gain much by fencing in a few rows.
-        let kurtosis = self
-            .quantity
-            .as_ref()
-            .map_or(3.0, |it| it.iter().map(|y| y.powi(4)).sum::<f64>() / it.len() as f64);
         let chance = 1.3 * self.problem.space.description(gene) + 12.0 + 2.0 * self.outputs as f64;
         // Near the root, an almost pure split leaves chance few errors to mend.
         let mends_most = cut.drop > 0.9 * self.impurity && self.depth <= 1;
-        cut.gain - self.incumbent
-            > chance * (kurtosis / 3.0).max(1.0).powf(0.4) * if mends_most { 0.4 } else { 1.0 }
+        cut.gain - self.incumbent > chance * self.tail_factor() * if mends_most { 0.4 } else { 1.0 }
+    }
+
+    /// About what the best of so many `columns` gains on noise.
+    pub fn chance(&self, columns: usize) -> f64 {
+        2.0 * simd::ln(30.0 * columns as f64) + 2.0 * self.outputs as f64
+    }
+
+    /// A long-tailed quantity lets a split gain more by chance, by fencing in a few rows.
+    pub fn tail_factor(&self) -> f64 {
+        let kurtosis =
+            |values: &Vec<f64>| values.iter().map(|y| y.powi(4)).sum::<f64>() / values.len() as f64;
+        (self.quantity.as_ref().map_or(3.0, kurtosis) / 3.0).max(1.0).sqrt()
     }
 
     /// The least share of the root's impurity that is worth a reader's attention.
