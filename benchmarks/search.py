@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import score
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.metrics import f1_score, r2_score
-from timing import DATA, HERE, extra_megabytes, median_seconds, row
 
+import score
 from featsmith import FeatureSearch
+from timing import DATA, HERE, extra_megabytes, median_seconds, row
 
 LAWS = """
 a/b**2; a*b/c**2; a*b/(a+b); (a-b)/(c+d); (a-b)*(c-d); sqrt(a**2+b**2); a*b*c; a*b/(c*d); a/(b+c);
@@ -44,7 +44,9 @@ def quality(model, judges):
     result = score.evaluate(DATA, make, judges)
     names = [name for step in steps for name in step.formulas_]
     nodes = [len(re.findall(r"\^\d|[\w.]+(?:e-\d+)?| [-+*/] ", name)) for name in names]
-    print(result.round(2).to_string(), score.summarise(result, judges).round(3).to_string(), sep="\n")
+    print(
+        result.round(2).to_string(), score.summarise(result, judges).round(3).to_string(), sep="\n"
+    )
     print(f"nodes per formula: mean {np.mean(nodes):.1f}, most {max(nodes)}")
 
 
@@ -150,7 +152,9 @@ def peers():
             for judge in ("linear", "tree4", "tree", "lightgbm"):
                 fitted = score.downstream(judge, classify).fit(np.hstack([X, new]), y)
                 said = fitted.predict(np.hstack([test, new_test]))
-                points = f1_score(truth, said, average="macro") if classify else r2_score(truth, said)
+                points = (
+                    f1_score(truth, said, average="macro") if classify else r2_score(truth, said)
+                )
                 rows[-1][judge] = 100 * max(points, 0)
     result = pd.DataFrame(rows).set_index(["method", "table"])
     seconds = result.pop("seconds").unstack(0).drop(columns="raw")

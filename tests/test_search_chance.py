@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from test_search import MODELS, best_match, search, uniform
 
 RUNS = range(10)

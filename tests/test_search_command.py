@@ -12,6 +12,7 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
+
 from test_search import CONCRETE, MODELS, search
 
 
@@ -22,7 +23,9 @@ def test_the_main_job_end_to_end(command, tmp_path):
     y = X.pop("strength")
     step = search().fit(X, y)
     written = pd.read_csv(tmp_path / "extended.csv")
-    pd.testing.assert_frame_equal(written.drop(columns="strength"), step.transform(X), check_dtype=False)
+    pd.testing.assert_frame_equal(
+        written.drop(columns="strength"), step.transform(X), check_dtype=False
+    )
     explained = command("show", "found.json").stdout
     assert all(name in shown and name in explained for name in step.formulas_)
     before, after = map(float, shown.split("ridge regression, R²")[1].split()[:2])
@@ -78,15 +81,23 @@ def test_an_earlier_supervised_step_is_refitted_in_each_fold(command, tmp_path):
     noise = np.random.default_rng(0).normal(size=(60, 1001))
     table = pd.DataFrame(noise).add_prefix("c").rename(columns={"c0": "y"})
     table.to_csv(tmp_path / "noise.csv", index=False)
-    command("select", "noise.csv", "-t", "y", "--method", "qp", "--n-features", 10, "--recipe", "r.json")
-    result = json.loads(command("search", "noise.csv", "-t", "y", "--after", "r.json", "--json").stdout)
+    command(
+        "select", "noise.csv", "-t", "y", "--method", "qp", "--n-features", 10, "--recipe", "r.json"
+    )
+    result = json.loads(
+        command("search", "noise.csv", "-t", "y", "--after", "r.json", "--json").stdout
+    )
     assert result["before"] < 0.1
 
 
 def test_two_groups_are_enough(command, tmp_path):
     X = np.random.default_rng(0).uniform(1, 5, (400, 2))
-    table = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": X[:, 0] / X[:, 1], "site": ["n", "s"] * 200})
+    table = pd.DataFrame(
+        {"a": X[:, 0], "b": X[:, 1], "y": X[:, 0] / X[:, 1], "site": ["n", "s"] * 200}
+    )
     table.to_csv(tmp_path / "sites.csv", index=False)
-    result = json.loads(command("search", "sites.csv", "-t", "y", "--group", "site", "--json").stdout)
+    result = json.loads(
+        command("search", "sites.csv", "-t", "y", "--group", "site", "--json").stdout
+    )
     assert [it["name"] for it in result["formulas"]] == ["a / b"]
     assert result["after"] > 0.99

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
-from test_search import CONCRETE, MODELS, best_match, search, uniform
 
 from featsmith import Recipe
+from test_search import CONCRETE, MODELS, best_match, search, uniform
 
 
 @MODELS
