@@ -64,6 +64,14 @@ ORDINARY = {
     "padding": CLEAN.replace(",", " ,  ").replace("\n", " \n"),
     "quotes": '"' + CLEAN.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
     "typographic minus": CLEAN.replace("-", "−"),
+    "dollars": CLEAN.replace("1234.5", '"$1,234.50"').replace("22345", "$ 22345"),
+    "euros": GERMAN.replace("1234,5", "1.234,50 €").replace("345,75", "345,75\u00a0€"),
+    "percentages": CLEAN.replace("1.5", "150%").replace("-0.25", "-25 %"),
+    "accountants' brackets": CLEAN.replace("-0.25", "(0.25)"),
+    "bracketed money": CLEAN.replace("-0.25", "($0.25)"),
+    "trailing minus": GERMAN.replace("-0,25", "0,25-"),
+    "padded quotes": CLEAN.replace("1234.5", ' "1,234.5" ').replace("22345.75", ' "22,345.75"'),
+    "joined files": CLEAN.replace("New York", "\ufeffcity,größe,price\nNew York"),
     "index": "".join(f"{i - 1 if i else ''},{row}\n" for i, row in enumerate(CLEAN.splitlines())),
     **{
         word: CLEAN.replace(",,", f",{word},") for word in ["NA", "N/A", "?", "null", "NaN", "None"]
@@ -117,6 +125,36 @@ SETTLED = [
     ("a,b\n1,2\n".encode("utf-16-le"), r"encoding='utf-16le'", {"encoding": "utf-16le"}, [1]),
     ("a,b\n1,é\n2,".encode() + b"\xe9\n", r"line 3.*not UTF-8", {"encoding": "latin1"}, [1, 2]),
     ("", "is empty", {}, None),
+    ("a,b\n$1,1\n€2,2\n$3,3\n", r"line 3.*'€2'.*unit", {"skip_line": 3}, [1, 3]),
+    (
+        "a,b\n7.1%,1\n2,2\n0%,3\n3%,4\n1%,5\n",
+        r"line 3.*unit",
+        {"skip_line": [3, 6]},
+        [0.071, 0, 0.03],
+    ),
+    ("a,b\n1,1\n2%,2\n3,3\n", r"line 3.*'2%'.*unit", {"skip_line": 3}, [1, 3]),
+    (
+        'a,b\n1.234,1\n"2,5",2\n3.456,3\n',
+        r"line 3.*decimal=','",
+        {"decimal": ","},
+        [1234, 2.5, 3456],
+    ),
+    (
+        "a;b\n1,234;1\n2.5;2\n3,456;3\n",
+        r"line 3.*decimal mark",
+        {"skip_line": 3, "decimal": ","},
+        [1.234, 3.456],
+    ),
+    (
+        "a,b\n" + "-,1\n" * 3 + "4,1\n5,1\n6,1\n",
+        r"line 2.*'-'",
+        {"missing": "-"},
+        [None] * 3 + [4, 5, 6],
+    ),
+    ('a,b\n1,"x\n2,y\n3,"z"\n', r"line 2: a quote .* down to line 4", {}, None),
+    ("k,a\np,1\nq,2\nTotal,3\nSource: us,\n", r"line 4.*totals", {"skip_line": [4, 5]}, [1, 2]),
+    ("k,a\np,1\nq,2\nmean,1.5\n", r"line 4.*averages.*text=", {"text": "k"}, [1, 2, 1.5]),
+    ("a,b\n1,.1\n2,.2\n3,.4\n5,.1\n11,.8\n", r"line 6.*totals", {"skip_line": 6}, [1, 2, 3, 5]),
 ]
 
 
@@ -136,6 +174,30 @@ def test_other_columns_settle_the_decimal_mark(read):
     assert read('a,b\n"1,234",0.5\n')["a"] == [1234]
     assert read("a,b\n1.234,1\n")["a"] == [1.234]
     assert read("a\n1,5\n2,25\n") == {"a": [1.5, 2.25]}
+
+
+def test_a_number_that_means_missing_does_so_in_any_spelling(read, tmp_path):
+    assert read("a,b\n-999.0,1\n-9.99e2,2\n4,3\n", missing=-999)["a"] == [None, None, 4]
+    assert read("a;b\n-999,00;1\n4,5;3\n", missing=-999)["a"] == [None, 4.5]
+    pq.write_table(pa.table({"a": pa.array([-99.9, 1], pa.float32())}), tmp_path / "t.parquet")
+    assert read((tmp_path / "t.parquet").read_bytes(), missing=-99.9)["a"] == [None, 1]
+
+
+def test_quotes_that_are_part_of_the_text_stay(read):
+    cells = ['"Big" Joe', '"a" or "b"', '5" disk']
+    assert read("a,b\n" + "".join(f"{cell},1\n" for cell in cells))["a"] == cells
+
+
+def test_an_observation_is_not_taken_for_a_summary(read):
+    assert read("k,a\nGood,1\nPoor,2\nAverage,7\n")["a"] == [1, 2, 7]
+    assert read("k,a\np,1\nq,2\ntotal,7\nr,3\n")["a"] == [1, 2, 7, 3]
+    assert read("a,b\n0,0\n1,0\n0,1\n0,0\n1,1\n")["a"] == [0, 1, 0, 0, 1]
+
+
+def test_no_row_of_text_is_taken_for_the_header(read):
+    assert read("a,,c\nx,y,z\nu,v,w\n")["a"] == ["x", "u"]
+    assert read("a,b\nx,y\na,b\n")["a"] == ["x", "a"]
+    assert list(read("k,2.5%,97.5%\nx,0.1,0.9\ny,0.02,1.1\n")) == ["k", "2.5%", "97.5%"]
 
 
 def test_numbers_are_names_only_when_they_are_unlike_the_data(read):
@@ -158,6 +220,8 @@ def test_dates_identifiers_and_text_are_unchanged(read):
         "big": ["1234567890123456789", "1234567890123456788"],
         "day": ["01/02/2024", "31/01/2024"],
         "element": ["Na", "None"],
+        "telephone": ["+4512345678", "+4512345679"],
+        "item": ["(1)", "(2)"],
     }
     assert read(pd.DataFrame(table).to_csv(index=False)) == table
     assert read("country,n\nNA,1\nZA,2\n", text="country")["country"] == ["NA", "ZA"]
@@ -179,6 +243,8 @@ SCATTERED = random.Random(0).sample(range(100_000, 999_999), 80)
         ("ID", [value / 8 for value in COUNT], True),
         *[(name, COUNT, False) for name in ["id", "No.", "row", "index", "instant", "#"]],
         *[(name, SCATTERED, False) for name in ["PassengerId", "Sample No", "Unnamed: 0"]],
+        ("day", [20240101 + i % 28 for i in COUNT], False),
+        ("sales", [20240101 + i for i in COUNT], True),
         ("store_id", [i % 5 for i in COUNT], False),
     ],
 )
@@ -211,6 +277,15 @@ def test_a_late_fault_has_its_line(read):
 def test_other_scripts_are_recognised(read):
     text = "город,цена\nМосква,1\nНовосибирск,2\nЕкатеринбург,3\n"
     assert read(text.encode("cp1251"))["город"][0] == "Москва"
+
+
+def test_units_and_markers_are_written_as_plain_numbers(command, tmp_path):
+    (tmp_path / "t.csv").write_text("a,b,c\n$3,7.1%,-999.0\n($1.50),50%,4\n$2,0,5\n")
+    for name, load in [("o.csv", pd.read_csv), ("o.parquet", pd.read_parquet)]:
+        path = tmp_path / name
+        command("pairs", tmp_path / "t.csv", "--no-target", "--missing", "-999", "-o", path)
+        expected = [[3, 0.071, np.nan, 3 * 0.071], [-1.5, 0.5, 4, -0.75], [2, 0, 5, 0]]
+        np.testing.assert_allclose(load(path)[["a", "b", "c", "a * b"]], expected, rtol=1e-15)
 
 
 def test_limits(read):

@@ -11,8 +11,11 @@ use arrow_schema::DataType;
 use featsmith::Column;
 use featsmith::table::{self, Categories, Numbers};
 
+use crate::cells::notation::{Notation, PERCENT};
 use crate::cells::number::{self, Reading};
-use crate::cells::{boolean, boolean_text, is_listed, is_missing, is_missing_number};
+use crate::cells::{
+    boolean, boolean_text, is_listed, is_missing, is_missing_number, listed_numbers,
+};
 use crate::error::quoted;
 use crate::source::Source;
 use crate::text::Rows;
@@ -171,16 +174,15 @@ impl Batch<'_> {
     }
 
     fn widened(&self, array: &ArrayRef) -> Result<Parsed> {
+        let is_single = *array.data_type() == DataType::Float32;
         let array = cast(array, &DataType::Float64)?;
         let array = array.as_primitive::<Float64Type>();
         let mut values = match array.null_count() {
             0 => array.values().to_vec(),
             _ => array.iter().map(|value| value.unwrap_or(f64::NAN)).collect(),
         };
-        for marker in
-            self.source.options.missing.iter().filter_map(|it| number::plain(it.as_bytes()))
-        {
-            values.iter_mut().filter(|value| **value == marker).for_each(|value| *value = f64::NAN);
+        for marker in listed_numbers(&self.source.options.missing) {
+            blank(&mut values, if is_single { f64::from(marker as f32) } else { marker });
         }
         Ok(Parsed { numbers: values.into(), is_plain: true, fault: None })
     }
@@ -192,6 +194,7 @@ impl Batch<'_> {
         let value = |row: usize| {
             let cell = texts.get(row);
             if (takes_points || !cell.contains('.'))
+                && column.unit != Some(PERCENT)
                 && let Some(value) = number::plain(cell.as_bytes())
                 && !is_listed(cell, more)
             {
@@ -203,7 +206,10 @@ impl Batch<'_> {
                 f64::NAN
             })
         };
-        let values: Vec<f64> = (0..self.rows()).map(value).collect();
+        let mut values: Vec<f64> = (0..self.rows()).map(value).collect();
+        for marker in listed_numbers(more) {
+            is_plain &= !blank(&mut values, marker);
+        }
         Parsed { numbers: values.into(), is_plain, fault }
     }
 
@@ -223,6 +229,7 @@ impl Batch<'_> {
                 reading => reading.value(),
             },
         };
+        let value = value.filter(|&value| value == 0.0 || has_unit(cell, column.unit));
         value.or_else(|| is_missing_number(cell, more).then_some(f64::NAN))
     }
 
@@ -248,18 +255,35 @@ impl Batch<'_> {
                 syntax.number("skip_line", line),
                 syntax.number("header_line", line),
             ),
+            reading if reading != Reading::Word && !has_unit(cell, column.unit) => format!(
+                "does not have the unit of the other numbers; correct it, or pass {remedies}"
+            ),
             Reading::Ambiguous { point, comma } => format!(
                 "could be {point} or {comma}; pass {} for the first or {} for the second",
                 syntax.text("decimal", "."),
                 syntax.text("decimal", ","),
             ),
-            Reading::Only(..) => format!(
-                "does not have the decimal mark of the other numbers; correct it, or pass {remedies}"
+            Reading::Only(mark, _) => format!(
+                "does not have the decimal mark of the other numbers; correct it, or pass {} if its mark is the right one, or {remedies}",
+                syntax.text("decimal", if mark == Mark::Point { "." } else { "," }),
             ),
             _ => format!("is not a number; correct it, or pass {remedies}"),
         };
         Ok(Error::Cell(format!("{}: {} {cause}", self.source.place(line, j), quoted(cell))))
     }
+}
+
+/// Whether a cell suits a column of this `unit`. A currency may go without saying; a percent cannot.
+fn has_unit(cell: &str, unit: Option<char>) -> bool {
+    let own = Notation::of(cell).unit;
+    own == unit || own.is_none() && unit != Some(PERCENT)
+}
+
+/// Makes every `marker` a missing value, and returns whether there was one.
+fn blank(values: &mut [f64], marker: f64) -> bool {
+    let found = values.contains(&marker);
+    values.iter_mut().filter(|value| **value == marker).for_each(|value| *value = f64::NAN);
+    found
 }
 
 /// Any array as text.

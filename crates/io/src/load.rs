@@ -50,6 +50,8 @@ pub struct Part {
     pub file_rows: usize,
     /// How many of those had no target.
     pub without_target: usize,
+    /// The line of the first of them.
+    pub first_without_target: Option<u64>,
 }
 
 impl Source {
@@ -218,6 +220,9 @@ impl Batch<'_> {
         Ok(Part {
             columns,
             lines,
+            first_without_target: (0..self.rows())
+                .find(|&row| rows.get(row) != Some(&row))
+                .map(|row| self.line(row)),
             file_rows: self.rows(),
             without_target: self.rows() - rows.len(),
             rows,

@@ -83,6 +83,7 @@ pub(crate) struct Reservoir {
     classes: Option<FxHashMap<u64, usize>>,
     file_rows: usize,
     without_target: usize,
+    first_without_target: Option<u64>,
     /// Memory has been checked for this many rows.
     room: usize,
 }
@@ -103,6 +104,7 @@ impl Reservoir {
             classes: request.target.and(sampling).map(|_| FxHashMap::default()),
             file_rows: 0,
             without_target: 0,
+            first_without_target: None,
             room: 0,
         }
     }
@@ -125,6 +127,7 @@ impl Reservoir {
         }
         self.file_rows += part.file_rows;
         self.without_target += part.without_target;
+        self.first_without_target = self.first_without_target.or(part.first_without_target);
         let reserves = self.classes.as_ref().map_or(0, |it| it.len() * ROWS_PER_CLASS);
         if self.sampling.is_some_and(|it| {
             self.held.len().saturating_sub(reserves) > it.rows.saturating_add(it.rows / 4)
@@ -156,6 +159,7 @@ impl Reservoir {
             lines: self.held.iter().map(|it| it.line).collect(),
             file_rows: self.file_rows,
             without_target: self.without_target,
+            first_without_target: self.first_without_target,
         }
     }
 

@@ -10,6 +10,7 @@ use featsmith::recipe::Outputs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::batch::Cells;
+use crate::cells::notation::PERCENT;
 use crate::error::quoted;
 use crate::input::{Format, Input};
 use crate::parquet_file::ParquetFile;
@@ -170,6 +171,10 @@ impl Source {
         let has_commas = |it: &ColumnInfo| it.kind == Kind::Number && it.mark == Some(Mark::Comma);
         facts.extend(self.columns.iter().any(has_commas).then(|| "decimal commas".into()));
         facts.extend(self.has_thousands.then(|| "thousands separators".into()));
+        let has_percent = |it: &ColumnInfo| it.is_numeric() && it.unit == Some(PERCENT);
+        facts.extend(
+            self.columns.iter().any(has_percent).then(|| "percentages as fractions".into()),
+        );
         let mut columns = self.columns.iter().enumerate();
         if let Some((j, column)) =
             columns.find(|(j, it)| !it.is_unnamed && it.name != self.header(*j))

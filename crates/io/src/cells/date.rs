@@ -17,6 +17,14 @@ pub fn is_date(cell: &str) -> bool {
     [DateOrder::Dmy, DateOrder::Mdy].into_iter().any(|order| seconds(cell, order).is_some())
 }
 
+/// Whether a whole number is a date such as 20240131.
+pub fn is_compact(value: f64) -> bool {
+    let digits = value as u32;
+    (19_000_000..21_000_000).contains(&digits)
+        && NaiveDate::from_ymd_opt(digits as i32 / 10_000, digits / 100 % 100, digits % 100)
+            .is_some()
+}
+
 /// The seconds since 1970 of a month, a date, or a date and time.
 pub fn seconds(cell: &str, order: DateOrder) -> Option<f64> {
     if !(6..=40).contains(&cell.len()) {

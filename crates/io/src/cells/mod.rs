@@ -1,6 +1,7 @@
 //! What the text of one cell means.
 
 pub mod date;
+pub mod notation;
 pub mod number;
 
 /// Missing in any column.
@@ -19,6 +20,11 @@ pub fn is_missing_number(cell: &str, more: &[String]) -> bool {
 
 pub fn is_listed(cell: &str, words: &[String]) -> bool {
     words.iter().any(|word| word.trim() == cell)
+}
+
+/// The values of those `words` that are numbers, so that `-999` also stands for `-999.0`.
+pub fn listed_numbers(words: &[String]) -> impl Iterator<Item = f64> {
+    words.iter().filter_map(|word| number::Reading::of(word.trim()).value())
 }
 
 pub fn boolean(cell: &str) -> Option<bool> {

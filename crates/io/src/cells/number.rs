@@ -1,5 +1,6 @@
 //! Numbers as people write them, and as we do.
 
+use super::notation::{Notation, PERCENT};
 use crate::Mark;
 
 /// From here on, an `f64` skips whole numbers.
@@ -49,12 +50,13 @@ pub fn plain(cell: &[u8]) -> Option<f64> {
     fast_float2::parse::<f64, _>(cell).ok().filter(|value| !value.is_nan())
 }
 
-/// A number with this decimal mark, and perhaps separators between its thousands.
+/// A number with this decimal mark, and perhaps a unit and separators between its thousands.
 pub fn read(cell: &str, mark: Mark) -> Option<f64> {
     let (decimal, group) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
-    let unsigned = cell.strip_prefix(['-', '−']);
-    let sign = if unsigned.is_some() { -1.0 } else { 1.0 };
-    let digits = unsigned.or(cell.strip_prefix('+')).unwrap_or(cell);
+    let Notation { digits, is_negative, unit } = Notation::of(cell);
+    let sign = if is_negative { -1.0 } else { 1.0 };
+    // Dividing by 100 would round twice.
+    let exponent = if unit == Some(PERCENT) { "e-2" } else { "" };
     if digits.starts_with(['-', '+']) {
         return None;
     }
@@ -66,7 +68,7 @@ pub fn read(cell: &str, mark: Mark) -> Option<f64> {
     }
     let mut buffer = [0; 64];
     let mut length = 0;
-    for c in digits.chars().filter(|&c| Some(c) != separator) {
+    for c in digits.chars().filter(|&c| Some(c) != separator).chain(exponent.chars()) {
         *buffer.get_mut(length)? = if c == decimal { b'.' } else { u8::try_from(c).ok()? };
         length += 1;
     }
@@ -87,12 +89,13 @@ fn is_grouped(whole: &str, separator: char) -> bool {
         && (all_of(3) || separator == ',' && first.len() < 3 && all_of(2))
 }
 
-/// Whether a cell is digits that a number would not keep: `007`, or more than an `f64` holds.
-/// Two digits, as in the month `07`, are a number.
+/// Whether a cell is digits that a number would not keep: `007`, a telephone number's `+`, or more
+/// than an `f64` holds. Two digits, as in the month `07`, are a number.
 #[inline]
 pub fn is_code(cell: &str) -> bool {
-    let digits = cell.strip_prefix('-').unwrap_or(cell);
-    let padded = cell.len() > 2 && cell.starts_with('0');
+    let digits = cell.strip_prefix(['-', '+']).unwrap_or(cell);
+    let padded =
+        cell.len() > 2 && cell.starts_with('0') || cell.len() > 10 && cell.starts_with('+');
     let survives = |value: f64| value.to_string() == digits || format!("{value:.0}") == digits;
     (padded || digits.len() > 15)
         && digits.bytes().all(|byte| byte.is_ascii_digit())

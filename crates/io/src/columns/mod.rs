@@ -58,6 +58,8 @@ pub struct ColumnInfo {
     pub has_values: bool,
     /// The decimal mark; without one, each cell must speak for itself.
     pub(crate) mark: Option<Mark>,
+    /// The currency symbol or percent sign on its numbers.
+    pub(crate) unit: Option<char>,
     /// Some cell of this numeric column is a word or is ambiguous.
     pub(crate) is_doubtful: bool,
     /// The user has said whether it is text or numbers.

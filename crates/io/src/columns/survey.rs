@@ -5,7 +5,7 @@ use featsmith::Context;
 
 use super::{ColumnInfo, Kind, Tally, Usage, identifier};
 use crate::batch::{Batch, Cells};
-use crate::cells::date::is_date;
+use crate::cells::date::{is_compact, is_date};
 use crate::cells::number::LARGEST_WHOLE;
 use crate::error::quoted;
 use crate::scan::Pace;
@@ -40,16 +40,17 @@ impl Source {
     }
 
     fn decide(&mut self, tallies: &[Tally]) -> Result<()> {
-        let shared = shared_mark(tallies);
+        let usual = if self.trusts_points() { Mark::Point } else { Mark::Comma };
+        let shared = shared_mark(tallies, usual);
         for (j, tally) in tallies.iter().enumerate() {
-            let mark = self.options.decimal.or(tally.mark()).or_else(|| {
+            let mark = self.options.decimal.or(tally.mark(usual)).or_else(|| {
                 // Decimal commas elsewhere in a comma-separated file do not make 1.234 a thousand.
                 shared.filter(|&mark| {
                     mark == Mark::Point || !tally.has_point || self.delimiter() != b','
                 })
             });
             let is_ambiguous =
-                tally.has_ambiguous_comma || tally.has_ambiguous_point && !self.trusts_points();
+                tally.ambiguous_commas > 0 || tally.ambiguous_points > 0 && !self.trusts_points();
             let kind = match &self.body {
                 Body::Text(_) if self.is_surveyed && tally.has_only_soft_words() => Kind::Text,
                 Body::Text(_) => text_kind(tally, mark),
@@ -58,9 +59,9 @@ impl Source {
             let column = &mut self.columns[j];
             column.kind = if column.declared == Some(Kind::Text) { Kind::Text } else { kind };
             column.mark = mark;
-            column.is_doubtful = tally.words > 0
-                || tally.points.min(tally.commas) > 0
-                || mark.is_none() && is_ambiguous;
+            column.unit = tally.unit();
+            column.is_doubtful =
+                tally.words > 0 || tally.is_mixed(mark) || mark.is_none() && is_ambiguous;
         }
         let head = self.batch(self.head.clone());
         let judge = |(j, tally)| judged(&head, j, tally);
@@ -99,8 +100,9 @@ impl Batch<'_> {
 }
 
 /// The decimal mark on which all numeric columns that show one agree.
-fn shared_mark(tallies: &[Tally]) -> Option<Mark> {
-    let mut marks = tallies.iter().filter(|tally| tally.is_numeric()).filter_map(Tally::mark);
+fn shared_mark(tallies: &[Tally], usual: Mark) -> Option<Mark> {
+    let mut marks =
+        tallies.iter().filter(|tally| tally.is_numeric()).filter_map(|it| it.mark(usual));
     marks.next().filter(|&first| marks.all(|mark| mark == first))
 }
 
@@ -110,11 +112,19 @@ fn text_kind(tally: &Tally, mark: Option<Mark>) -> Kind {
         Some(Mark::Comma) => tally.has_comma,
         None => tally.has_point || tally.has_comma,
     };
+    // With no plain number beside them, `(1)` and `(2)` are labels.
+    let is_code = tally.has_code
+        || tally.bracketed > 1 && tally.bracketed == tally.numbers && tally.unit().is_none();
     if tally.numbers == 0 && tally.words > 0 && tally.booleans == tally.words {
         Kind::Boolean
-    } else if !tally.is_numeric() || tally.has_code && !has_fraction && !tally.has_exponent {
+    } else if !tally.is_numeric() || is_code && !has_fraction && !tally.has_exponent {
         Kind::Text
-    } else if has_fraction || tally.has_exponent || tally.is_large || tally.numbers == 0 {
+    } else if has_fraction
+        || tally.has_exponent
+        || tally.is_large
+        || tally.percentages > 0
+        || tally.numbers == 0
+    {
         Kind::Number
     } else {
         Kind::Whole
@@ -144,7 +154,14 @@ fn judged(head: &Batch, j: usize, tally: &Tally) -> Result<ColumnInfo> {
         let values: Vec<f64> = parsed.values().iter().copied().filter(|it| !it.is_nan()).collect();
         let is_whole = !values.is_empty() && values.iter().all(|value| value.fract() == 0.0);
         column.counts_rows = values.len() > 2 && identifier::counts_rows(&values);
-        if is_whole && !is_declared {
+        if is_whole && !is_declared && column.unit.is_none() {
+            if values.len() > 2 && values.iter().all(|&value| is_compact(value)) {
+                return Ok(ColumnInfo {
+                    usage: Usage::Nothing,
+                    remark: Some("dates".into()),
+                    ..column
+                });
+            }
             reason = identifier::reason(&column.name, j == 0, &values);
         }
         if reason.is_none() {

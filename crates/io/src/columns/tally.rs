@@ -1,5 +1,6 @@
 //! Counting what the cells of a text column look like.
 
+use crate::cells::notation::{Notation, PERCENT};
 use crate::cells::number::{self, LARGEST_WHOLE, Reading};
 use crate::cells::{boolean, is_listed, is_missing, is_missing_number};
 use crate::{Mark, ReadOptions};
@@ -21,9 +22,17 @@ pub struct Tally {
     pub has_exponent: bool,
     /// Some number is too large for an `f64` to hold its neighbours.
     pub is_large: bool,
-    /// Some cell such as `1,234`, or such as `1.234`, reads either way.
-    pub has_ambiguous_comma: bool,
-    pub has_ambiguous_point: bool,
+    /// Cells such as `1,234`, and such as `1.234`, which read either way.
+    pub ambiguous_commas: usize,
+    pub ambiguous_points: usize,
+    /// Some cell, such as `1.234,5`, shows which mark separates thousands.
+    shows_thousands: bool,
+    /// Numbers in brackets.
+    pub bracketed: usize,
+    pub percentages: usize,
+    /// The first currency symbol.
+    currency: Option<char>,
+    has_other_currency: bool,
     pub has_code: bool,
     /// Some cell, such as `None`, is missing among numbers and a label otherwise.
     has_soft_word: bool,
@@ -60,9 +69,21 @@ impl Tally {
         match reading {
             Reading::Only(Mark::Point, _) => self.points += 1,
             Reading::Only(Mark::Comma, _) => self.commas += 1,
-            Reading::Ambiguous { .. } if has_point => self.has_ambiguous_point = true,
-            Reading::Ambiguous { .. } => self.has_ambiguous_comma = true,
+            Reading::Ambiguous { .. } if has_point => self.ambiguous_points += 1,
+            Reading::Ambiguous { .. } => self.ambiguous_commas += 1,
             _ => {}
+        }
+        self.shows_thousands |= match reading {
+            Reading::Only(Mark::Point, _) => plain.is_none() && cell.contains(','),
+            Reading::Only(Mark::Comma, _) => has_point,
+            _ => false,
+        };
+        if plain.is_none() {
+            self.bracketed += usize::from(cell.starts_with('('));
+            match Notation::of(cell).unit {
+                Some(PERCENT) => self.percentages += 1,
+                symbol => self.note_currency(symbol),
+            }
         }
         self.has_point |= has_point;
         self.has_comma |= plain.is_none() && cell.contains(',');
@@ -81,8 +102,13 @@ impl Tally {
         self.has_comma |= later.has_comma;
         self.has_exponent |= later.has_exponent;
         self.is_large |= later.is_large;
-        self.has_ambiguous_comma |= later.has_ambiguous_comma;
-        self.has_ambiguous_point |= later.has_ambiguous_point;
+        self.ambiguous_commas += later.ambiguous_commas;
+        self.ambiguous_points += later.ambiguous_points;
+        self.shows_thousands |= later.shows_thousands;
+        self.bracketed += later.bracketed;
+        self.percentages += later.percentages;
+        self.has_other_currency |= later.has_other_currency;
+        self.note_currency(later.currency);
         self.has_code |= later.has_code;
         self.has_soft_word |= later.has_soft_word;
         later.first_words.iter().for_each(|word| self.note_word(word));
@@ -90,23 +116,53 @@ impl Tally {
     }
 
     /// Whether this is a column of numbers, in which any word is a stray. Words are strays if they
-    /// are rare, or if the same few stand among many different numbers.
+    /// are rare, or if the same few stand among many different numbers, or if they are mere
+    /// placeholders such as `-`.
     pub fn is_numeric(&self) -> bool {
+        let is_placeholder = |word: &String| !word.contains(char::is_alphanumeric);
         self.numbers >= 9 * self.words
             || self.words <= 2 && self.numbers >= self.words
             || self.first_words.len() <= FEW_WORDS && self.first_numbers.len() > FEW_NUMBERS
+            || self.first_words.len() <= FEW_WORDS
+                && self.first_numbers.len() > 2
+                && self.first_words.iter().all(is_placeholder)
     }
 
     pub fn has_only_soft_words(&self) -> bool {
         self.has_soft_word && self.numbers + self.words == 0
     }
 
-    /// The decimal mark that most of the telling cells need.
-    pub fn mark(&self) -> Option<Mark> {
-        match (self.points, self.commas) {
-            (0, 0) => None,
-            (points, commas) => Some(if points >= commas { Mark::Point } else { Mark::Comma }),
-        }
+    /// The decimal mark that most of the telling cells need. Cells that read either way count for
+    /// the mark that is `usual` in such a file, or one mistyped `2,5` would make every `1.234` a
+    /// thousand times larger.
+    pub fn mark(&self, usual: Mark) -> Option<Mark> {
+        let votes = match usual {
+            _ if self.points + self.commas == 0 => return None,
+            _ if self.shows_thousands => (self.points, self.commas),
+            Mark::Point => (self.points + self.ambiguous_points, self.commas),
+            Mark::Comma => (self.points, self.commas + self.ambiguous_commas),
+        };
+        Some(if votes.0 >= votes.1 { Mark::Point } else { Mark::Comma })
+    }
+
+    /// The symbol that the column's numbers bear.
+    pub fn unit(&self) -> Option<char> {
+        if 2 * self.percentages > self.numbers { Some(PERCENT) } else { self.currency }
+    }
+
+    /// Whether some number lacks the decimal mark or the unit of the others.
+    pub fn is_mixed(&self, mark: Option<Mark>) -> bool {
+        let others = match mark {
+            Some(Mark::Point) => self.commas,
+            Some(Mark::Comma) => self.points,
+            None => 0,
+        };
+        others > 0 || (1..self.numbers).contains(&self.percentages) || self.has_other_currency
+    }
+
+    fn note_currency(&mut self, symbol: Option<char>) {
+        self.currency = self.currency.or(symbol);
+        self.has_other_currency |= symbol.is_some() && symbol != self.currency;
     }
 
     fn note_word(&mut self, word: &str) {

@@ -109,8 +109,8 @@ impl<'d> Blocks<'d> {
     }
 
     fn split_quoted(&mut self, text: &str) -> Result<Rows> {
-        let input = text.as_bytes();
-        let mut reader = ReaderBuilder::new().delimiter(self.dialect.delimiter).build();
+        let (input, delimiter) = (text.as_bytes(), self.dialect.delimiter);
+        let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
         let (mut rows, mut output) = (Rows::default(), vec![0; input.len() + 1]);
         let (mut read, mut written) = (0, 0);
         'rows: loop {
@@ -122,15 +122,26 @@ impl<'d> Blocks<'d> {
             }
             read = start;
             while read < input.len() {
-                let is_quoted = input[read] == b'"';
-                let (outcome, taken, made) =
+                // The CSV reader would take a quote after padding for text.
+                let is_padding = |byte: &&u8| matches!(byte, b' ' | b'\t') && **byte != delimiter;
+                let padding = input[read..].iter().take_while(is_padding).count();
+                let is_quoted = input.get(read + padding) == Some(&b'"');
+                read += if is_quoted { padding } else { 0 };
+                let (outcome, taken, mut made) =
                     reader.read_field(&input[read..], &mut output[written..]);
                 if made > MAX_CELL_BYTES {
                     let what = "a cell, or a quote that is never closed,";
                     return Err(self.dialect.too_long(self.line, what, MAX_CELL_BYTES));
                 }
                 let ReadFieldResult::Field { record_end } = outcome else { break };
-                rows.spans.push(span(&output, written, written + made, is_quoted));
+                if is_quoted {
+                    let field = &input[read..read + taken - 1];
+                    made = self.unquoted(field, &mut output[written..], made)?;
+                }
+                rows.spans.push(match is_quoted {
+                    true => quoted_span(&output, written, written + made),
+                    false => trimmed(&output, written, written + made),
+                });
                 (read, written) = (read + taken, written + made);
                 if rows.spans.len() - first > MAX_COLUMNS {
                     return Err(self.dialect.too_wide(self.line));
@@ -153,16 +164,33 @@ impl<'d> Blocks<'d> {
         rows.text = String::from_utf8(output).expect("only ASCII bytes were removed");
         Ok(rows)
     }
+
+    /// The length of the cell of a `field` that starts with a quote, of which the CSV reader has
+    /// put `made` bytes in `cell`. That reader appends whatever follows the closing quote.
+    fn unquoted(&self, field: &[u8], cell: &mut [u8], made: usize) -> Result<usize> {
+        let bare = field.trim_ascii_end();
+        // Each quote of the cell was two in the field, unless the quoting ended early.
+        let quotes = cell[..made].iter().filter(|&&byte| byte == b'"').count();
+        if bare.ends_with(b"\"") && field.len() == made + 2 + quotes {
+            return Ok(made - (field.len() - bare.len()));
+        }
+        if line_breaks(field) > 0 {
+            let cause = format!(
+                "a quote is not closed where its cell ends, and swallows the rows down to line {}; remove it, or double each quote within a quoted cell",
+                self.line + line_breaks(field),
+            );
+            return Err(self.dialect.fault(self.line, cause));
+        }
+        // The quotes are part of the text, as in `"Big" Joe`.
+        cell[..bare.len()].copy_from_slice(bare);
+        Ok(bare.len())
+    }
 }
 
-/// Quotes protect padding. After a padded delimiter, the CSV reader takes them for text.
-fn span(bytes: &[u8], start: usize, end: usize, is_quoted: bool) -> (u32, u32) {
+/// Quotes protect padding, unless there is nothing else.
+fn quoted_span(bytes: &[u8], start: usize, end: usize) -> (u32, u32) {
     let (from, to) = trimmed(bytes, start, end);
-    match &bytes[from as usize..to as usize] {
-        [_, ..] if is_quoted => (start as u32, end as u32),
-        [b'"', .., b'"'] => (from + 1, to - 1),
-        _ => (from, to),
-    }
+    if from < to { (start as u32, end as u32) } else { (from, to) }
 }
 
 /// Counts LF, CRLF and lone CR.

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Dialect;
 use super::rows::{Row, Rows};
+use super::{Dialect, totals};
 use crate::cells::is_missing_number;
+use crate::cells::notation::{Notation, PERCENT};
 use crate::cells::number::Reading;
 use crate::columns::identifier;
 use crate::error::quoted;
@@ -12,7 +13,6 @@ use crate::{ReadOptions, Result};
 
 /// The header is sought this far down.
 const SEARCHED_ROWS: usize = 100;
-const TOTALS: [&str; 7] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale"];
 
 /// Where the table lies in the text.
 #[derive(Debug)]
@@ -23,6 +23,8 @@ pub struct Shape {
     pub headers: Vec<String>,
     /// Each column's place in a row, ascending. Blank columns without a name are not among them.
     pub positions: Vec<usize>,
+    /// A word stands above a number, so that no row of data can equal the header.
+    is_unmistakable: bool,
 }
 
 impl Shape {
@@ -36,7 +38,12 @@ impl Shape {
             let width =
                 used(head, &rows).last().map_or(0, |last| last + 1).min(first.cells as usize);
             let headers = (0..width).map(|j| format!("x{j}")).collect();
-            return Ok(Self { header_line: 0, headers, positions: (0..width).collect() });
+            return Ok(Self {
+                header_line: 0,
+                headers,
+                positions: (0..width).collect(),
+                is_unmistakable: false,
+            });
         }
         let at = match options.header_line {
             Some(line) => rows.iter().position(|row| row.line == line).ok_or_else(|| {
@@ -60,8 +67,22 @@ impl Shape {
         let used = used(head, body);
         let is_column = |j: &usize| !headers[*j].is_empty() || used.binary_search(j).is_ok();
         let positions: Vec<usize> = (0..headers.len()).filter(is_column).collect();
+        let names_numbers = |&j: &usize| {
+            !is_missing_number(headers[j], &[])
+                && number(headers[j]).is_none()
+                && body.iter().take(SEARCHED_ROWS).any(|&row| number(head.cell(row, j)).is_some())
+        };
+        let is_unmistakable = positions.len() > 1 && positions.iter().any(names_numbers);
         let headers = positions.iter().map(|&j| headers[j].into()).collect();
-        Ok(Self { header_line: header.line, headers, positions })
+        Ok(Self { header_line: header.line, headers, positions, is_unmistakable })
+    }
+
+    /// Whether this row is the header again, as in files that were joined end to end.
+    fn is_repeat(&self, rows: &Rows, row: Row) -> bool {
+        let is_name = |(&j, name): (&usize, &String)| {
+            rows.cell(row, j).trim_start_matches('\u{feff}') == name
+        };
+        self.is_unmistakable && self.positions.iter().zip(&self.headers).all(is_name)
     }
 
     /// Keeps the data rows, and refuses any that do not fit the header.
@@ -72,8 +93,13 @@ impl Shape {
         dialect: &Dialect,
         options: &ReadOptions,
     ) -> Result<()> {
-        rows.rows
-            .retain(|row| row.line > self.header_line && !options.skip_line.contains(&row.line));
+        let mut kept = std::mem::take(&mut rows.rows);
+        kept.retain(|&row| {
+            row.line > self.header_line
+                && !options.skip_line.contains(&row.line)
+                && !self.is_repeat(rows, row)
+        });
+        rows.rows = kept;
         let syntax = dialect.syntax;
         let width = self.positions.last().map_or(0, |last| last + 1);
         let skip = |row: Row| format!("{} to leave it out", syntax.number("skip_line", row.line));
@@ -104,10 +130,18 @@ impl Shape {
                 return Err(dialect.fault(row.line, cause));
             }
         }
-        match totals(rows).filter(|_| is_last) {
+        if !is_last {
+            return Ok(());
+        }
+        let is_text = |name: &String| {
+            options.text.iter().any(|it| it.trim().to_lowercase() == name.to_lowercase())
+        };
+        let columns = self.positions.iter().zip(&self.headers);
+        let text: Vec<usize> = columns.filter(|(_, name)| is_text(name)).map(|(&j, _)| j).collect();
+        match totals::find(rows, &text) {
             Some(row) => Err(dialect.fault(
                 row.line,
-                format!("this is a row of totals, not an observation; pass {}", skip(row)),
+                format!("this looks like a row of totals or averages; pass {}, or {} if its word is an ordinary label", skip(row), syntax.number("text", "COL")),
             )),
             None => Ok(()),
         }
@@ -123,7 +157,7 @@ fn used(head: &Rows, rows: &[Row]) -> Vec<usize> {
     (0..used.len()).filter(|&j| used[j]).collect()
 }
 
-fn number(cell: &str) -> Option<f64> {
+pub(super) fn number(cell: &str) -> Option<f64> {
     Reading::of(cell.trim()).value()
 }
 
@@ -144,7 +178,12 @@ fn likely_header(head: &Rows, rows: &[Row]) -> usize {
         if has_numbers && head.cell(row, 0).starts_with('#') {
             continue;
         }
-        if filled(row) > fullest && is_complete(row) && head.cells(row).all(is_word) {
+        // Where all is text, a header that lacks a name would lose to the first row of data.
+        let is_wide = row.cells as usize >= used.len() && 2 * filled(row) > used.len();
+        if filled(row) > fullest
+            && (is_complete(row) || is_wide && !has_numbers)
+            && head.cells(row).all(is_word)
+        {
             return at;
         }
         fullest = fullest.max(filled(row));
@@ -174,7 +213,10 @@ fn looks_like_data(head: &Rows, header: Row, body: &[Row]) -> bool {
         let cells =
             || body.iter().map(|&row| head.cell(row, j)).filter(|it| !is_missing_number(it, &[]));
         let values: Vec<f64> = cells().filter_map(number).collect();
-        let Some(name) = number(name) else {
+        // Quantiles are named `5%`.
+        let is_percent = |cell: &str| Notation::of(cell).unit == Some(PERCENT);
+        let Some(name) = number(name).filter(|_| !is_percent(name) || cells().any(is_percent))
+        else {
             let labels: FxHashSet<&str> = cells().collect();
             if !values.is_empty() || 4 * labels.len() <= body.len() && !labels.contains(name) {
                 return false;
@@ -192,14 +234,4 @@ fn looks_like_data(head: &Rows, header: Row, body: &[Row]) -> bool {
     let is_series = even && (names.len() > 2 || names == [0.0, 1.0]);
     let is_sorted = steps.iter().all(|&step| step > 0.0) || steps.iter().all(|&step| step < 0.0);
     !(is_series || unlike == names.len() || is_sorted && 2 * unlike > names.len())
-}
-
-/// The last row, if it alone begins with a word such as "Total".
-fn totals(rows: &Rows) -> Option<Row> {
-    let (&last, others) = rows.all().split_last().filter(|(_, others)| others.len() > 1)?;
-    let (j, word) =
-        rows.cells(last).enumerate().find(|(_, it)| !it.is_empty() && number(it).is_none())?;
-    let is_total =
-        TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word.trim_end_matches(':')));
-    (is_total && others.iter().all(|&row| rows.cell(row, j) != word)).then_some(last)
 }

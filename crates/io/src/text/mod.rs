@@ -4,6 +4,7 @@ mod blocks;
 mod dialect;
 mod header;
 mod rows;
+mod totals;
 
 use std::io::{self, Cursor, Read};
 use std::sync::Mutex;

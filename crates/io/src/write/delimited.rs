@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 
 use super::{Layout, Origin};
 use crate::batch::{Batch, Texts};
-use crate::cells::{is_missing_number, number};
+use crate::cells::{is_missing_number, listed_numbers, number};
 use crate::{Error, Result, Usage};
 
 /// What a spreadsheet takes for the start of a formula.
@@ -83,11 +83,16 @@ impl Style {
 
     /// With `markers`, they and the usual words for a missing value become empty cells.
     fn mixed(self, cell: &str, value: f64, markers: Option<&[String]>, out: &mut Vec<u8>) {
+        let is_marker = |more: &[String]| {
+            let read = || number::Reading::of(cell.trim()).value();
+            is_missing_number(cell.trim(), more)
+                || listed_numbers(more).any(|it| Some(it) == read())
+        };
         if number::plain(cell.as_bytes()) == Some(value) {
             out.extend_from_slice(cell.as_bytes());
         } else if !value.is_nan() {
             number::write(value, out);
-        } else if !markers.is_some_and(|more| is_missing_number(cell.trim(), more)) {
+        } else if !markers.is_some_and(is_marker) {
             self.text(cell, out);
         }
     }
