@@ -30,6 +30,8 @@ pub struct Tally {
     /// Numbers in brackets.
     pub bracketed: usize,
     pub percentages: usize,
+    /// Plain zeros, which suit any unit.
+    zeros: usize,
     /// The first currency symbol.
     currency: Option<char>,
     has_other_currency: bool,
@@ -78,6 +80,7 @@ impl Tally {
             Reading::Only(Mark::Comma, _) => has_point,
             _ => false,
         };
+        self.zeros += usize::from(plain == Some(0.0));
         if plain.is_none() {
             self.bracketed += usize::from(cell.starts_with('('));
             match Notation::of(cell).unit {
@@ -107,6 +110,7 @@ impl Tally {
         self.shows_thousands |= later.shows_thousands;
         self.bracketed += later.bracketed;
         self.percentages += later.percentages;
+        self.zeros += later.zeros;
         self.has_other_currency |= later.has_other_currency;
         self.note_currency(later.currency);
         self.has_code |= later.has_code;
@@ -147,7 +151,7 @@ impl Tally {
 
     /// The symbol that the column's numbers bear.
     pub fn unit(&self) -> Option<char> {
-        if 2 * self.percentages > self.numbers { Some(PERCENT) } else { self.currency }
+        if 2 * self.percentages > self.numbers - self.zeros { Some(PERCENT) } else { self.currency }
     }
 
     /// Whether some number lacks the decimal mark or the unit of the others.
@@ -157,7 +161,9 @@ impl Tally {
             Some(Mark::Comma) => self.points,
             None => 0,
         };
-        others > 0 || (1..self.numbers).contains(&self.percentages) || self.has_other_currency
+        others > 0
+            || (1..self.numbers - self.zeros).contains(&self.percentages)
+            || self.has_other_currency
     }
 
     fn note_currency(&mut self, symbol: Option<char>) {
