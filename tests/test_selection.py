@@ -66,6 +66,16 @@ def test_noise_does_not_help(Selector, n_features, classes):
         assert selector.get_support().sum() == (1 if n_features == "auto" else 4)
 
 
+@pytest.mark.parametrize("n_features", ["auto", 2])
+@pytest.mark.parametrize("wild", [30, 1e6])
+def test_one_wild_cell_does_not_hide_what_helps(Selector, n_features, wild):
+    X, y = linear()
+    X[0, 2] = wild
+    selector = Selector(n_features).fit(X, y)
+    assert selector.helps_
+    assert 7 in selector.selected_
+
+
 def test_groups_expose_columns_that_only_tell_groups_apart(Selector):
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(20), 15)

@@ -172,12 +172,26 @@ impl Validation<'_> {
             sizes: (0..length).map(|at| steps(at).map(|it| it.size).max().unwrap_or(0)).collect(),
             scores: (0..length).map(|at| steps(at).map(|it| it.score).collect()).collect(),
         };
-        let (best, enough) = curve.best_and_enough(self.min_gain, 1.0);
-        let folds: Vec<_> =
-            self.splits.iter().zip(steps(best).map(|it| &it.predicted[..])).collect();
-        let helps = beats(curve.mean(best), curve.baseline)
-            && significance(self.problem, &folds) > self.significant();
-        let size = curve.sizes[if helps { enough } else { 0 }];
+        let follows = |at: usize| {
+            let folds: Vec<_> =
+                self.splits.iter().zip(steps(at).map(|it| &it.predicted[..])).collect();
+            significance(self.problem, &folds) > self.significant()
+        };
+        let by_the_mean = || {
+            let (best, enough) = curve.best_and_enough(self.min_gain, 1.0);
+            (beats(curve.mean(best), curve.baseline) && follows(best)).then_some(enough)
+        };
+        // One wild test row can sink its fold's score, and the mean with it, at every size.
+        let by_most_folds = || {
+            let baselines: Vec<f64> = walks.iter().map(|walk| walk.baseline).collect();
+            let (best, enough) = curve.floored(&baselines).best_and_enough(self.min_gain, 1.0);
+            let scores = &curve.scores[best];
+            let wins = scores.iter().zip(&baselines).filter(|(score, bar)| score > bar).count();
+            let scored = scores.iter().filter(|score| !score.is_nan()).count();
+            (2 * wins > scored && follows(best)).then_some(enough)
+        };
+        let enough = by_the_mean().or_else(by_most_folds);
+        let (size, helps) = (curve.sizes[enough.unwrap_or(0)], enough.is_some());
         Verdict { size, helps, curve: curve.points(self.judge) }
     }
 }
@@ -198,6 +212,14 @@ pub(super) struct Curve {
 impl Curve {
     fn mean(&self, at: usize) -> f64 {
         Measure::mean(self.scores[at].iter().copied())
+    }
+
+    /// The curve on which no fold does worse than its own baseline.
+    fn floored(&self, baselines: &[f64]) -> Self {
+        let floor = |(&score, &bar): (&f64, &f64)| if score < bar { bar } else { score };
+        let floored = |scores: &Vec<f64>| scores.iter().zip(baselines).map(floor).collect();
+        let scores = self.scores.iter().map(floored).collect();
+        Self { baseline: self.baseline, sizes: self.sizes.clone(), scores }
     }
 
     /// The step that is best when each column must earn `min_gain` of the whole gain over the
