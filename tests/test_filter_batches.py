@@ -97,3 +97,11 @@ def test_the_command_explains_itself(command, tmp_path):
         failed = command("filter", "in.csv", *flags, status=None)
         assert failed.returncode != 0
         assert message in failed.stderr
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_the_command_drops_duplicate_dummies(command, tmp_path, method):
+    X = pd.get_dummies(pd.DataFrame({"sex": [*"mffmf"] * 4, "site": [*"abcd"] * 5}))
+    X.to_csv(tmp_path / "in.csv", index=False)
+    done = command("filter", "in.csv", "--no-target", "--method", method, "--json")
+    assert json.loads(done.stdout)["dropped"] == [{"column": "sex_m", "partner": "sex_f", "r": -1}]

@@ -1,7 +1,8 @@
 //! Fitting the Pearson filter in one pass over rows that come in batches.
 
-use super::correlation::Schema;
-use super::{Filter, FilterSettings, Keep, MAX_STORED_COLUMNS, Moments};
+use super::booleans::StreamedBooleans;
+use super::correlation::{Schema, undefine};
+use super::{Correlations, Filter, FilterSettings, Keep, MAX_STORED_COLUMNS, Moments};
 use crate::memory::{ensure_fits, readable_count};
 use crate::table::Categories;
 use crate::{Column, Context, Error, Result, Table, Target, Task};
@@ -13,6 +14,7 @@ use crate::{Column, Context, Error, Result, Table, Target, Task};
 pub struct Batches {
     settings: FilterSettings,
     task: Task,
+    booleans: StreamedBooleans,
     moments: Option<Moments>,
     held: Vec<(Table<'static>, Option<Column<'static>>)>,
     held_rows: usize,
@@ -22,7 +24,14 @@ impl Batches {
     /// `task` says how [`Keep::Target`] reads the target.
     pub fn new(settings: &FilterSettings, task: Task) -> Result<Self> {
         settings.check()?;
-        Ok(Self { settings: settings.clone(), task, moments: None, held: Vec::new(), held_rows: 0 })
+        Ok(Self {
+            settings: settings.clone(),
+            task,
+            booleans: StreamedBooleans::default(),
+            moments: None,
+            held: Vec::new(),
+            held_rows: 0,
+        })
     }
 
     /// Adds rows. Every batch has the same columns, and no row lacks its target.
@@ -35,10 +44,13 @@ impl Batches {
         table.positions(&self.settings.protect)?;
         let needed = self.settings.keep == Keep::Target;
         let target = needed.then(|| target.ok_or_else(Keep::target_needed)).transpose()?;
+        let table = &self.booleans.read(table)?;
         let width = table.numeric().count();
         if width <= MAX_STORED_COLUMNS && self.held.is_empty() {
             return self.summarise(table, target, context);
         }
+        // A batch without rows cannot show which columns are boolean.
+        self.held.pop_if(|(table, _)| table.rows() == 0);
         if let Some((first, _)) = self.held.first() {
             Schema::of(first).check_same(&Schema::of(table))?;
         }
@@ -60,10 +72,15 @@ impl Batches {
             self.summarise(&table, target.as_ref(), context)?;
         }
         if let Some(moments) = &self.moments {
-            return self.settings.fit_moments(moments, context);
+            let mut correlations = Correlations::from_moments(moments, &self.settings, context)?;
+            for j in correlations.among_numeric(&self.booleans.refuted)? {
+                let width = correlations.width();
+                undefine(correlations.held_mut(), width, j);
+            }
+            return self.settings.fit_correlations(correlations, context);
         }
         let target = target.map(|it| Target::from_column(&it, self.task)).transpose()?;
-        self.settings.fit(&table, target.as_ref(), context)
+        self.settings.fit(&self.booleans.settled(&table)?, target.as_ref(), context)
     }
 
     fn summarise(

@@ -15,6 +15,7 @@
 //! ```
 
 mod batches;
+pub(crate) mod booleans;
 mod correlation;
 mod screen;
 mod settings;
@@ -26,6 +27,7 @@ mod tests;
 mod work;
 
 pub use batches::Batches;
+pub use booleans::booleans_as_numbers;
 pub use correlation::{Correlations, Moments, correlation_matrix};
 use serde::{Deserialize, Serialize};
 pub use settings::{FilterSettings, Keep, Linkage, Method, Strategy};
@@ -64,10 +66,12 @@ pub struct Filter {
 }
 
 impl FilterSettings {
-    /// Chooses the columns of `table` to keep. Only [`Keep::Target`] needs `target`.
+    /// Chooses the columns of `table` to keep, with booleans as 0 and 1. Only [`Keep::Target`]
+    /// needs `target`.
     pub fn fit(&self, table: &Table, target: Option<&Target>, context: &Context) -> Result<Filter> {
         self.check()?;
         table.positions(&self.protect)?;
+        let table = &*booleans_as_numbers(table)?;
         if let Some((estimates, reasons)) = screen::drops(table, target, self, context)? {
             return self.filter(estimates, &reasons);
         }

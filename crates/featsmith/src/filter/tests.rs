@@ -102,3 +102,40 @@ fn damaged_moments_are_refused() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn booleans_are_filtered_alike_in_batches_and_whole() -> Result<()> {
+    use crate::Column;
+    use crate::table::Categories;
+
+    let labels = |cells: &str| {
+        let label = |cell| match cell {
+            't' => Some("True"),
+            'f' => Some("false"),
+            '?' => Some("maybe"),
+            _ => None,
+        };
+        Column::Categorical(Categories::from_labels(cells.chars().map(label)))
+    };
+    // A dummy, its opposite, one that begins empty, and two columns of text that look like them.
+    let cells = ["tfftfttftfft", "fttftfftfttf", "....fttftfft", "tfftft?ftfft", "?fftfttftfft"];
+    let context = Context::default();
+    // The moments of a narrow table are merged, and the rows of a wide one are held.
+    for constants in [0, MAX_STORED_COLUMNS + 1] {
+        let part = |rows: std::ops::Range<usize>| {
+            let mut columns = Vec::from_iter(cells.iter().map(|it| labels(&it[rows.clone()])));
+            columns.resize(cells.len() + constants, vec![1.0; rows.len()].into());
+            Table::new(rows.len(), columns)
+        };
+        let settings = FilterSettings::default();
+        let mut batches = Batches::new(&settings, Task::Auto)?;
+        for rows in [0..0, 0..4, 4..8, 8..12] {
+            batches.add(&part(rows)?, None, &context)?;
+        }
+        for filter in [batches.fit(&context)?, settings.fit(&part(0..12)?, None, &context)?] {
+            let dropped = filter.dropped.iter().map(|it| (it.column, it.partner, it.r));
+            assert_eq!(Vec::from_iter(dropped), [(1, 0, -1.0), (2, 0, 1.0)]);
+        }
+    }
+    Ok(())
+}

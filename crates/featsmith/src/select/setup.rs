@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::problem::Problem;
 use super::space::Space;
+use crate::filter::booleans::{is_boolean, truth_values};
 use crate::memory::readable_count;
-use crate::table::{Categories, Column};
+use crate::table::Column;
 use crate::{Context, Error, Result, Supervision, Table};
 
 /// Least squares learns from at most this many rows and cells.
@@ -131,20 +132,13 @@ impl Wishes<'_> {
 pub(super) fn candidates(table: &Table) -> Result<Vec<usize>> {
     let is_candidate = |&j: &usize| match &table.columns()[j] {
         Column::Numeric(_) => true,
-        Column::Categorical(categories) => truth_values(categories).is_some(),
-        Column::Opaque => false,
+        other => is_boolean(other),
     };
     let columns: Vec<usize> = (0..table.width()).filter(is_candidate).collect();
     match columns.is_empty() {
         true => Err(Error::Data("there is no numeric or boolean column to select from".into())),
         false => Ok(columns),
     }
-}
-
-/// Each level as 0 or 1, if the column is boolean.
-fn truth_values(categories: &Categories) -> Option<Vec<f64>> {
-    let value = |level: &String| level.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
-    categories.levels.iter().map(value).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
 }
 
 /// The problem that some rows and candidate columns of `table` pose.

@@ -142,8 +142,7 @@ impl<'a> Correlations<'a> {
         // A constant column correlates with nothing, whatever rounding made of it.
         for (j, (_, numbers)) in table.numeric().enumerate() {
             if !numbers.has_more_values_than(1) {
-                values[j * width..][..width].fill(f64::NAN);
-                values[j..].iter_mut().step_by(width).for_each(|r| *r = f64::NAN);
+                undefine(&mut values, width, j);
             }
         }
         Self::stored(table, values, target, settings, context)
@@ -176,6 +175,12 @@ impl<'a> Correlations<'a> {
         let (schema, merits, matrix) = from_bytes(bytes, is_whole)?;
         Ok(Self { schema, merits, source: Source::Stored(matrix) })
     }
+}
+
+/// Makes every correlation of column `j` undefined.
+pub(super) fn undefine(matrix: &mut [f64], width: usize, j: usize) {
+    matrix[j * width..][..width].fill(f64::NAN);
+    matrix[j..].iter_mut().step_by(width).for_each(|r| *r = f64::NAN);
 }
 
 fn measure<'a>(
