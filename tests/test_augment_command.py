@@ -77,9 +77,18 @@ def test_missing_values_are_refused_with_their_place(command, tmp_path, table, c
     table.loc[4, column] = np.nan
     table.to_csv(tmp_path / "in.csv", index=False)
     message = command("augment", "in.csv", "-t", "y", "-o", "out.csv", status=1).stderr
-    assert f"'{column}' is missing" in message
-    assert "row index 4" in message
+    assert f"in.csv, line 6, column '{column}'" in message
+    assert "is missing" in message
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("group", ["DAY", "id"])
+def test_dates_and_identifiers_serve_as_groups_in_any_letter_case(command, tmp_path, table, group):
+    table["day"] = [f"2024-01-0{row % 3 + 1}" for row in range(len(table))]
+    table["id"] = [f"{row:03}" for row in range(len(table))]
+    table.to_csv(tmp_path / "in.csv", index=False)
+    done = command("augment", "in.csv", "-t", "y", "--group", group, "--cv", "loo", "-o", "out.csv")
+    assert f"{table[group.lower()].nunique()} segments" in done.stdout
 
 
 def test_the_target_must_be_named_and_the_input_is_safe(command, table):

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use featsmith::augment::Summary;
 use featsmith::augment::{AugmentSettings, Design, Method, Residual, Response, Scope, Segments};
 use featsmith::supervision::pick;
@@ -128,29 +128,44 @@ impl Args {
 
 /// A code for each row's value in this column; the codes of numbers keep their order.
 fn labels(table: &Table, name: &str) -> Result<Vec<u32>> {
-    let codes: Vec<u32> = match &table.columns()[table.positions(&[name])?[0]] {
+    Ok(match &table.columns()[table.positions(&[name])?[0]] {
         Column::Categorical(categories) => categories.codes.to_vec(),
         Column::Numeric(numbers) => {
-            let mut sorted: Vec<f64> = numbers.iter().filter(|value| !value.is_nan()).collect();
+            let mut sorted = numbers.to_vec();
             sorted.sort_unstable_by(f64::total_cmp);
-            let code = |value: f64| match value.is_nan() {
-                true => Categories::MISSING,
-                false => sorted.partition_point(|&other| other < value) as u32,
-            };
+            let code = |value: f64| sorted.partition_point(|&other| other < value) as u32;
             numbers.iter().map(code).collect()
         }
         Column::Opaque => bail!("column '{name}' must hold numbers or text"),
-    };
-    match codes.iter().position(|&code| code == Categories::MISSING) {
-        Some(row) => bail!("column '{name}' is missing at row index {row}"),
-        None => Ok(codes),
+    })
+}
+
+/// Names the line of the first value that is needed and missing.
+fn refuse_missing(args: &Args, job: &Job, loaded: &Loaded) -> Result<()> {
+    if let Some((line, target)) = loaded.first_without_target.zip(job.target_name()) {
+        bail!("{}: the target is missing; fill it in or drop the row", job.place(line, target)?);
     }
+    let companions = args.companions();
+    for (name, column) in loaded.table.names().iter().zip(loaded.table.columns()) {
+        let is_companion = companions.contains(name);
+        let row = match column {
+            Column::Numeric(numbers) => numbers.iter().position(f64::is_nan),
+            Column::Categorical(labels) if is_companion => {
+                labels.codes.iter().position(|&code| code == Categories::MISSING)
+            }
+            _ => None,
+        };
+        if let Some(row) = row {
+            let place = job.place(loaded.lines[row], name)?;
+            let carry = if is_companion { "" } else { ", or carry the column with --exclude COL" };
+            bail!("{place}: the value is missing; fill it in or drop the row{carry}");
+        }
+    }
+    Ok(())
 }
 
 /// Runs the command.
 pub fn run(mut args: Args) -> Result<()> {
-    let companions = args.companions();
-    args.data.exclude.retain(|name| !companions.contains(name));
     let outputs = RecipeArgs { output: Some(args.output.clone()), ..RecipeArgs::default() };
     let task = match args.task {
         TaskArg::Auto if !args.also_target.is_empty() => TaskArg::Regression,
@@ -158,13 +173,14 @@ pub fn run(mut args: Args) -> Result<()> {
     };
     let mut job =
         Job::open_with(&args.data, &outputs, &SupervisionArgs { task, ..Default::default() })?;
+    let segment = args.segment.iter_mut().map(|name| (name, "--segment"));
+    let group = args.group.iter_mut().map(|name| (name, "--group"));
+    let targets = args.also_target.iter_mut().map(|name| (name, "--also-target"));
+    for (name, flag) in segment.chain(group).chain(targets) {
+        *name = job.include(name, flag)?;
+    }
     let loaded = job.load(Rows::All)?;
-    ensure!(
-        loaded.without_target == 0,
-        "column '{}' is missing at row index {}; drop the rows that have no target first",
-        job.target_name().unwrap_or_default(),
-        (0..).zip(&loaded.source_rows).take_while(|(place, row)| place == *row).count(),
-    );
+    refuse_missing(&args, &job, &loaded)?;
     let augmenter = args.settings().fit(&loaded.table, &args.design(&loaded)?, &job.context)?;
     let (augmented, summary) = augmenter.resample(&job.context)?;
 

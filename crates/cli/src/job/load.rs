@@ -37,6 +37,10 @@ pub struct Loaded {
     pub supervision: Option<Supervision>,
     /// Each row's position among the rows of the file, ascending from zero.
     pub source_rows: Vec<usize>,
+    /// Each row's line, for [`Job::place`].
+    pub lines: Vec<u64>,
+    /// The line of the first row without a target.
+    pub first_without_target: Option<u64>,
     /// The number of rows in the file.
     pub file_rows: usize,
     /// The number of rows left out because they have no target.
@@ -53,6 +57,18 @@ impl Loaded {
 }
 
 impl Job {
+    /// Has the column that `flag` names loaded with the features, and returns the file's name for it.
+    pub fn include(&mut self, name: &str, flag: &str) -> Result<String> {
+        let j = self.source.find(name)?;
+        self.roles.include(j, flag)?;
+        Ok(self.source.columns()[j].name.clone())
+    }
+
+    /// The place of a cell, for a message.
+    pub fn place(&self, line: u64, column: &str) -> Result<String> {
+        Ok(self.source.place(line, self.source.find(column)?))
+    }
+
     /// Reads the rows to learn from, and says on standard error how it read them.
     pub fn load(&mut self, rows: Rows) -> Result<Loaded> {
         let mut part = self.read(rows)?;
@@ -71,8 +87,20 @@ impl Job {
             Some(after) => after.transform(&before, &self.context)?,
             None => before.clone(),
         };
-        let Part { rows: source_rows, file_rows, without_target, .. } = part;
-        Ok(Loaded { before, table, supervision, source_rows, file_rows, without_target, sampled })
+        let Part {
+            rows: source_rows, lines, first_without_target, file_rows, without_target, ..
+        } = part;
+        Ok(Loaded {
+            before,
+            table,
+            supervision,
+            source_rows,
+            lines,
+            first_without_target,
+            file_rows,
+            without_target,
+            sampled,
+        })
     }
 
     /// Passes once over a file of any length, in order. `visit` gets each batch of the features

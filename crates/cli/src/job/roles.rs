@@ -22,6 +22,8 @@ pub struct Roles {
     apart: Vec<Option<&'static str>>,
     /// The inputs of the `--after` recipe, which are then the only features.
     inputs: Option<Vec<usize>>,
+    /// Columns that are loaded with the features, whatever they hold.
+    included: Vec<usize>,
 }
 
 impl Roles {
@@ -48,7 +50,15 @@ impl Roles {
             weight: claim(&supervision.weight, "--weight")?,
             apart,
             inputs: None,
+            included: Vec::new(),
         })
+    }
+
+    pub fn include(&mut self, j: usize, flag: &str) -> Result<()> {
+        ensure!(self.target != Some(j), "{flag} names the target; choose another column");
+        self.apart[j] = None;
+        self.included.push(j);
+        Ok(())
     }
 
     /// Makes the inputs of `after` the features, and returns it with the file's names for them.
@@ -77,8 +87,10 @@ impl Roles {
     }
 
     pub fn features(&self, source: &Source) -> Vec<usize> {
-        let is_feature =
-            |&j: &usize| self.apart[j].is_none() && source.columns()[j].usage != Usage::Nothing;
+        let is_feature = |&j: &usize| {
+            self.apart[j].is_none() && source.columns()[j].usage != Usage::Nothing
+                || self.included.contains(&j)
+        };
         self.inputs.clone().unwrap_or_else(|| (0..self.apart.len()).filter(is_feature).collect())
     }
 
@@ -87,6 +99,7 @@ impl Roles {
         let feature = |j: usize| match source.columns()[j].usage {
             Usage::Numbers => (j, Want::Finite),
             Usage::Labels => (j, Want::Labels),
+            Usage::Nothing if self.included.contains(&j) => (j, Want::Labels),
             Usage::Nothing => (j, Want::Nothing),
         };
         let as_it_is = |j: usize| {
