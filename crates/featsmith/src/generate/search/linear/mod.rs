@@ -82,7 +82,7 @@ impl Accepted {
         Ok(Self {
             choice: Choice { gene, cut, gain: (before - fit.deviance) / fit.null_deviance },
             part: space.part(gene),
-            convincing: gain > beyond_chance(fit, &gene) * inflation.max(0.9),
+            convincing: gain > beyond_chance(fit, &gene, inflation),
         })
     }
 }

@@ -22,10 +22,13 @@ pub(super) fn price(fit: &Fit, gene: &Gene) -> f64 {
 }
 
 /// The gain that no search of noise is likely to reach with a formula like `gene`.
-pub(super) fn beyond_chance(fit: &Fit, gene: &Gene) -> f64 {
+pub(super) fn beyond_chance(fit: &Fit, gene: &Gene, inflation: f64) -> f64 {
     // Even two columns make dozens of formulas. A classifier's gains are already net of its penalty.
     let least = if fit.is_gaussian() { 10.0 } else { 0.0 };
-    (2.0 * fit.problem.space.description(gene)).max(least) + 2.5 * fit.freedom()
+    let chance = (2.0 * fit.problem.space.description(gene)).max(least) + 2.5 * fit.freedom();
+    // That penalty takes most where the classifier is sure, and nothing on noise.
+    let unsure = if fit.is_gaussian() { 0.0 } else { fit.deviance / fit.null_deviance };
+    chance * inflation.max(0.7 + 0.42 * unsure)
 }
 
 /// Of two formulas that gain about as much, the shorter is fitter, however large the gain.
