@@ -52,7 +52,7 @@ def _has_moments(estimator: "CorrelationFilter") -> bool:
 
 
 class CorrelationFilter(FilterReport, RecipeSelector):
-    """Drop columns until no two are correlated. Constant and non-numeric columns pass through.
+    """Drop columns until no two are correlated. Constant and text columns pass through.
 
     >>> X = [[0, 32, 3], [10, 50, 0], [25, 77, 4], [15, 59, 1]]
     >>> CorrelationFilter().fit(X).dropped_
@@ -199,7 +199,7 @@ class CorrelationFilter(FilterReport, RecipeSelector):
         return y if self.keep == "target" else None
 
     def _data(self, frame: Frame, y: Any) -> tuple[Any, ...]:
-        table = frame.table(categories=False)
+        table = frame.numeric_table()
         matrix = _own_matrix(self.method, frame, table) if callable(self.method) else None
         return table, native_target(frame, y, self.task), matrix
 
@@ -249,7 +249,10 @@ def _own_matrix(method: Callable[[Any], Any], frame: Frame, table: NativeTable) 
     if not numeric:
         return np.empty(0)
     columns = frame.take(numeric)
-    if isinstance(columns, np.ndarray) and columns.dtype == object:
+    if frame.booleans():
+        values = np.column_stack(frame.numbers(numeric))
+        columns = frame.extend([], values, [frame.name(j) for j in numeric], missing=True)
+    elif isinstance(columns, np.ndarray) and columns.dtype == object:
         columns = ArrayFrame(columns).to_numpy()
     result = method(columns)
     matrix = np.atleast_2d(np.asarray(result, dtype=np.float64))

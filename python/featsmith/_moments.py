@@ -27,7 +27,7 @@ class Moments:
     def of(cls, X: Any, y: Any = None, *, task: str = "auto", n_jobs: int | None = None) -> Self:
         """The moments of the numeric columns of `X`. Only `keep="target"` needs `y`."""
         frame = as_frame(X)
-        data = frame.table(categories=False), native_target(frame, y, task), None
+        data = frame.numeric_table(), native_target(frame, y, task), None
         return cls(
             _core.Moments.of(data, job(n_jobs)), frame.width, frame.names, frame.has_text_names
         )

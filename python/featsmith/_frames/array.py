@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .base import Block, Floats, Frame, Labels, floats
-from .values import object_column, object_numbers
+from .values import holds_booleans, object_column, object_numbers
 
 
 class ArrayFrame(Frame):
@@ -25,6 +25,10 @@ class ArrayFrame(Frame):
             return [(None, floats(self.native))]
         columns = (object_column(column, categories) for column in self.native.T)
         return [([j], column) for j, column in enumerate(columns) if column is not None]
+
+    def booleans(self) -> list[int]:
+        columns = () if self.is_numeric else self.native.T
+        return [j for j, column in enumerate(columns) if holds_booleans(column)]
 
     def numbers(self, columns: Sequence[int]) -> list[Floats]:
         if self.is_numeric:

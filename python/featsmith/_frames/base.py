@@ -34,9 +34,20 @@ class Frame(ABC):
         """The table for a native `fit`. Without `categories`, text columns only pass through."""
         return self.rows, self.width, self.names, self.blocks(categories)
 
+    def numeric_table(self) -> NativeTable:
+        """The table with booleans as 0 and 1. Text columns only pass through."""
+        blocks = self.blocks(categories=False)
+        if booleans := self.booleans():
+            blocks += [([j], it) for j, it in zip(booleans, self.numbers(booleans), strict=True)]
+        return self.rows, self.width, self.names, blocks
+
     @abstractmethod
     def blocks(self, categories: bool) -> list[Block]:
         """The numeric columns, and the categorical ones if they are wanted."""
+
+    @abstractmethod
+    def booleans(self) -> list[int]:
+        """The positions of the boolean columns that `blocks` does not give as numbers."""
 
     @abstractmethod
     def numbers(self, columns: Sequence[int]) -> list[Floats]:

@@ -38,6 +38,9 @@ class ColumnarFrame(Frame):
         columns = (series_column(series, categories) for series in self._frame.iter_columns())
         return [([j], column) for j, column in enumerate(columns) if column is not None]
 
+    def booleans(self) -> list[int]:
+        return [j for j, dtype in enumerate(self._frame.schema.values()) if dtype == nw.Boolean]
+
     def numbers(self, columns: Sequence[int]) -> list[Floats]:
         if (matrix := self._matrix(columns)) is not None:
             return [matrix]

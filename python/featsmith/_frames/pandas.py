@@ -1,13 +1,14 @@
 """pandas data frames."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .base import Block, Floats, Frame, Labels, floats
-from .values import object_column, object_numbers
+from .values import holds_booleans, object_column, object_numbers
 
 # From this many rows, visiting each column costs less than copying them all into one matrix.
 TALL = 8192
@@ -28,8 +29,12 @@ class PandasFrame(Frame):
             self.names = [f"x{label}" if are_positions else str(label) for label in labels]
             self.aliases = [str(label) if are_positions else f"x{label}" for label in labels]
 
+    @cached_property
+    def _dtypes(self) -> Any:
+        return self.native.dtypes.to_numpy()
+
     def blocks(self, categories: bool) -> list[Block]:
-        dtypes = self.native.dtypes.to_numpy()
+        dtypes = self._dtypes
         kinds = set(dtypes)
         numeric_kinds = set(filter(_is_numeric, kinds))
         numeric: Sequence[int] = range(self.width)
@@ -48,8 +53,16 @@ class PandasFrame(Frame):
                 blocks.append(([j], column))
         return blocks
 
+    def booleans(self) -> list[int]:
+        return [
+            j
+            for j, dtype in enumerate(self._dtypes)
+            if dtype.kind == "b"
+            or (dtype.type is np.object_ and holds_booleans(self._series(j).to_numpy()))
+        ]
+
     def numbers(self, columns: Sequence[int]) -> list[Floats]:
-        kinds = set(self.native.dtypes.to_numpy()[columns])
+        kinds = set(self._dtypes[columns])
         if all(map(_is_numeric, kinds)):
             return self._floats(columns, kinds)
         return [self._coerced(j) for j in columns]
@@ -65,7 +78,7 @@ class PandasFrame(Frame):
 
     def _coerced(self, column: int) -> Floats:
         series = self._series(column)
-        if _is_numeric(series.dtype):
+        if _is_numeric(series.dtype) or series.dtype.kind == "b":
             return _floats(series, {series.dtype})
         numbers = object_numbers(series.to_numpy(dtype=object), booleans=True)
         if numbers is None:

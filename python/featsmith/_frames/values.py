@@ -29,6 +29,17 @@ def object_numbers(values: NDArray[Any], booleans: bool = False) -> Floats | Non
     return values.astype(np.float64)
 
 
+def holds_booleans(values: NDArray[Any]) -> bool:
+    """Whether some values are true or false, and the others missing."""
+    missing, found = missing_types(), False
+    for it in values:
+        if isinstance(it, bool | np.bool_):
+            found = True
+        elif not (type(it) in missing or (isinstance(it, float | np.floating) and it != it)):
+            return False
+    return found
+
+
 def object_labels(values: NDArray[Any]) -> Labels:
     """The values as categories, by their text, in order of first appearance."""
     missing = missing_types()

@@ -2,12 +2,13 @@
 
 use featsmith::recipe::{Entry, Inputs};
 use featsmith::{Formula, Recipe, Result};
-use featsmith_io::{Source, Usage};
+use featsmith_io::{Kind, Source, Usage};
 
-/// `recipe` without the text inputs that it drops.
+/// `recipe` without the text inputs that it drops. Booleans are judged, and go when dropped.
 pub fn sparing_text(recipe: &Recipe, source: &Source) -> Result<Recipe> {
     let is_text = |name: &str| {
-        source.look_up(name).is_some_and(|j| source.columns()[j].usage != Usage::Numbers)
+        let column = source.look_up(name).map(|j| &source.columns()[j]);
+        column.is_some_and(|it| it.usage != Usage::Numbers && it.kind != Kind::Boolean)
     };
     let is_spared = |(input, name): (usize, &String)| {
         recipe.needed().binary_search(&input).is_err() && is_text(name)

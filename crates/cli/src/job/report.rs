@@ -50,6 +50,7 @@ impl Job {
                 print::note("Reading the table again for the report");
                 let Loaded { table, supervision, sampled, .. } = self.load(Rows::Sampled)?;
                 let target = supervision.as_ref().map(|it| &it.target);
+                let table = featsmith::filter::booleans_as_numbers(&table)?;
                 let mut report =
                     make(&Correlations::new(&table, target, settings, context)?, context)?;
                 if sampled {
