@@ -93,11 +93,14 @@ fn report_filter(py: Python, query: Query, dropped: Vec<(usize, usize, f64)>) ->
     })
 }
 
-/// Each generation's number, best and mean score and frequencies; or weights and relevance.
+/// A generation's number, best and mean score, and frequencies.
+type GenerationInput = (usize, f64, f64, Vec<(usize, f32)>);
+
+/// Weights and relevance, or generations.
 #[derive(FromPyObject)]
 enum RankingInput {
     Qp(Vec<f64>, Vec<f64>),
-    Genetic(Vec<(usize, f64, f64, Vec<(usize, f32)>)>),
+    Genetic(Vec<GenerationInput>),
 }
 
 /// The fields of a [`Selection`], and how to cross-validate it.

@@ -14,7 +14,6 @@ const PROFILED_ROWS: usize = 8;
 const SPECTRUM: (usize, f64) = (40, 100.0);
 
 /// Some rows, in two views.
-
 pub struct Views {
     /// Scores on the originals' first two principal components.
     pub scores: Vec<(f64, f64)>,
