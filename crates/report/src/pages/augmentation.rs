@@ -98,8 +98,8 @@ fn profiles(Overlay { original, generated, standardised_profiles, .. }: &Overlay
     let unit = if *standardised_profiles { "standardised" } else { "value" };
     let points = original.profiles.iter().chain(&generated.profiles).flatten();
     let mut chart = overlaid(["column", unit], points);
-    generated.profiles.iter().for_each(|row| chart.draw(Mark::Thread, Ink::Contrast, row.clone()));
     original.profiles.iter().for_each(|row| chart.draw(Mark::Line, Ink::Main, row.clone()));
+    generated.profiles.iter().for_each(|row| chart.draw(Mark::Thread, Ink::Contrast, row.clone()));
     chart.finish()
 }
 
