@@ -168,7 +168,7 @@ fn print_formulas(formulas: &[Shown], evidence: Option<&Evidence>) -> Result<()>
         return print::line("\nNothing helps: no formula gains more than it could by chance.");
     }
     let row = |formula: &Shown| {
-        let gain = formula.gain.map_or("-".into(), |gain| format!("{:.1}%", 100.0 * gain));
+        let gain = formula.gain.map_or("-".into(), |gain| format!("{:.2}%", 100.0 * gain));
         let folds = formula.folds.map_or("-".into(), |folds| folds.to_string());
         vec![gain, folds, formula.name.clone()]
     };
@@ -193,6 +193,11 @@ fn print_evidence(evidence: &Evidence, target: &Target, rows: usize) -> Result<(
         vec![label, format!("{before:.3}"), format!("{after:.3}")]
     };
     let (before, after) = evidence.means(|outcome| outcome.score);
+    if before.is_nan() {
+        return print::line(format!(
+            "\nThere is no held-out score: {measure} needs a target that varies within a fold."
+        ));
+    }
     let lines = match (evidence.model, target) {
         (Model::Linear, Target::Quantity(_)) => {
             vec![score(format!("ridge regression, {measure}"), (before, after))]
