@@ -119,7 +119,9 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
             effort=self.effort,
             max_nodes=self.max_nodes,
             bounds=self.bounds,
-            single_precision=any(getattr(block, "dtype", None) == np.float32 for _, block in table[3]),
+            single_precision=any(
+                getattr(block, "dtype", None) == np.float32 for _, block in table[3]
+            ),
             seed=training.seed,
             **{name: _texts(given) for name, given in lists.items() if given is not None},
         )
