@@ -149,7 +149,9 @@ impl Space {
 
     /// The canonical form of `gene`, or `None` if that is only an operand or a constant.
     pub fn simplified(&self, gene: &Gene) -> Option<Gene> {
-        let simple = without_affine_shell(&gene.to_formula().simplify()).clone();
+        let simple = gene.to_formula().simplify();
+        let simple = without_affine_shell(&simple);
+        let simple = without_leading_factor(simple).unwrap_or_else(|| simple.clone());
         if matches!(simple, Formula::Column(_) | Formula::Constant(_)) {
             return None;
         }
@@ -191,6 +193,19 @@ fn without_affine_shell(formula: &Formula) -> &Formula {
             _ => formula,
         },
         _ => formula,
+    }
+}
+
+/// `2 * a * b` without its constant, which lies at the bottom of the chain.
+fn without_leading_factor(formula: &Formula) -> Option<Formula> {
+    match formula {
+        Formula::Binary(Binary::Times, a, b) if matches!(**a, Formula::Constant(_)) => {
+            Some(Formula::clone(b))
+        }
+        Formula::Binary(operator @ (Binary::Times | Binary::Div), a, b) => {
+            Some(without_leading_factor(a)?.binary(*operator, Formula::clone(b)))
+        }
+        _ => None,
     }
 }
 
