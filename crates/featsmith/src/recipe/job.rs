@@ -7,8 +7,10 @@ use super::program::{Program, Scratch, cells};
 use super::{Counts, Pairs};
 use crate::{Context, Error, Result, Table};
 
-/// Rows computed at a time: a few dozen columns of this length fit the fastest caches.
+/// The fewest rows computed at a time.
 const BLOCK_ROWS: usize = 512;
+/// The cells that a block may work in. Longer runs stream to memory faster, while they fit the cache.
+const BLOCK_CELLS: usize = 1 << 16;
 /// Rows paired at a time in a tall table, whose whole operands would not stay in any cache.
 const STRIPE_ROWS: usize = 1 << 16;
 /// Below this many cell operations, waking other threads costs more than it saves.
@@ -99,11 +101,13 @@ impl Job<'_> {
     ) -> Result<Counts> {
         let rows = out.nrows();
         let column = |j: usize| &self.table.columns()[self.positions[j]];
-        let mut scratch = Scratch::new(program, rows.min(BLOCK_ROWS), column);
+        let block_rows =
+            (BLOCK_CELLS / program.footprint().max(16)).max(BLOCK_ROWS).next_multiple_of(64);
+        let mut scratch = Scratch::new(program, rows.min(block_rows), column);
         let mut counts = Counts::default();
-        for start in (0..rows).step_by(BLOCK_ROWS) {
+        for start in (0..rows).step_by(block_rows) {
             self.context.check()?;
-            let block = out.rb_mut().subrows_mut(start, BLOCK_ROWS.min(rows - start));
+            let block = out.rb_mut().subrows_mut(start, block_rows.min(rows - start));
             counts += program
                 .run(column, first_row + start, self.largest, &mut scratch, block)
                 .map_err(|(j, row)| Error::Infinite { column: self.names[j].clone(), row })?;

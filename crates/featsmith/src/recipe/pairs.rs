@@ -86,10 +86,11 @@ impl Pairs {
         let (operator, a, b) = self.source(output);
         let rows = out.len();
         let (a, b) = (&operands[a * rows..][..rows], &operands[b * rows..][..rows]);
-        let fill = self.fill.clamp(-T::LARGEST, T::LARGEST);
         simd::vectorized(
             #[inline(always)]
             || {
+                // Were it captured from outside, the loop would gather it from memory for each cell.
+                let fill = self.fill.clamp(-T::LARGEST, T::LARGEST);
                 let mut counts = Counts::default();
                 operator.fill_with(
                     out,

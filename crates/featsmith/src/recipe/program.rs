@@ -10,6 +10,9 @@ use super::{Counts, kernels};
 use crate::table::{Numbers, first_infinite};
 use crate::{Column, Formula, simd};
 
+/// The values in a cache line. A vector that straddles two lines costs twice as much.
+const LINE: usize = 8;
+
 #[derive(Debug, Clone)]
 struct Instruction {
     operation: Operation,
@@ -48,8 +51,13 @@ impl Scratch {
             Operation::Label(j, condition) => Some(kernels::codes_meeting(column(*j), condition)),
             _ => None,
         });
-        // One register more, for the sources of a fill.
-        Self { registers: vec![0.0; (program.registers + 1) * rows], rows, codes: codes.collect() }
+        let rows = rows.next_multiple_of(LINE);
+        // One register more, for the sources of a fill, and room to start on a cache line.
+        Self {
+            registers: vec![0.0; (program.registers + 1) * rows + LINE],
+            rows,
+            codes: codes.collect(),
+        }
     }
 }
 
@@ -85,6 +93,11 @@ impl Program {
         self.instructions.len()
     }
 
+    /// The columns' worth of memory that a block works in: its registers and its inputs.
+    pub(super) fn footprint(&self) -> usize {
+        self.registers + self.inputs(false).count()
+    }
+
     /// The columns that are read as `labels`, or else as numbers.
     pub(super) fn inputs(&self, labels: bool) -> impl Iterator<Item = usize> {
         self.instructions.iter().filter_map(move |it| match (&it.operation, labels) {
@@ -104,7 +117,8 @@ impl Program {
         mut out: MatMut<T>,
     ) -> Result<Counts, InfiniteCell> {
         let (rows, room) = (out.nrows(), scratch.rows);
-        let (registers, spare) = scratch.registers.split_at_mut(self.registers * room);
+        let aligned = scratch.registers.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
+        let (registers, spare) = scratch.registers[aligned..].split_at_mut(self.registers * room);
         let mut codes = scratch.codes.iter();
         let mut counts = Counts::default();
         simd::vectorized(

@@ -66,7 +66,7 @@ proptest! {
     fn the_program_equals_the_definition_at_any_size(
         recipe in any_recipe(),
         rows in any_rows(),
-        count in prop_oneof![20 => 0..70_usize, 4 => 510..515_usize, 1 => Just(9001)],
+        count in prop_oneof![20 => 0..70_usize, 4 => 510..515_usize, 2 => Just(9001)],
     ) {
         assert_matches_definition(&recipe, &rows, count);
     }
