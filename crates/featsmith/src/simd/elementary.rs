@@ -31,7 +31,7 @@ const EXP_SERIES: [f64; 13] = {
 /// The polynomial with these coefficients, lowest power first. Over a constant array it unrolls,
 /// which the loop around it needs in order to vectorise.
 #[inline(always)]
-fn horner<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
+pub(crate) fn horner<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
     let (mut sum, mut term) = (coefficients[N - 1], N - 1);
     while term > 0 {
         term -= 1;

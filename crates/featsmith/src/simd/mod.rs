@@ -5,6 +5,7 @@
 mod elementary;
 
 pub(crate) use elementary::ROUNDER;
+pub(crate) use elementary::horner;
 pub use elementary::{exp, ln};
 
 /// Partial sums kept by the reductions: enough to hide the latency of addition.
