@@ -20,6 +20,7 @@
 
 pub mod augment;
 pub mod chain;
+mod clock;
 mod context;
 mod error;
 pub mod evidence;

@@ -17,7 +17,6 @@
 
 mod association;
 mod choice;
-mod deadline;
 mod diagnostics;
 mod genetic;
 mod guide;

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::association::significance;
-use super::deadline::Deadline;
 use super::problem::Problem;
 use super::score::{Judge, Split};
+use crate::clock::Clock;
 use crate::models::Measure;
 use crate::{Context, Result};
 
@@ -33,7 +33,7 @@ pub struct SizeScore {
 /// Takes a subset, and says whether to go on to the next.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&[usize]) -> Result<bool>;
 /// Chooses ever larger subsets from some training rows. The sizes must not depend on the rows.
-pub(super) type Path<'a> = &'a (dyn Fn(&Problem, &Deadline, Visit) -> Result<()> + Sync);
+pub(super) type Path<'a> = &'a (dyn Fn(&Problem, &Clock, Visit) -> Result<()> + Sync);
 
 pub(super) struct Validation<'a> {
     pub problem: &'a Problem,
@@ -76,7 +76,7 @@ impl Validation<'_> {
         let split = &self.splits[0];
         let rows = split.train.rows.iter().step_by(split.train.rows.len().div_ceil(GLANCE));
         let train = self.problem.take(&rows.copied().collect::<Vec<_>>())?;
-        Ok(self.walk_from(&train, split, path, true, &Deadline::default())?.clear)
+        Ok(self.walk_from(&train, split, path, true, &Clock::start(self.context, None))?.clear)
     }
 
     /// The evidence, in standard deviations, that counts as help. A column that follows the target by
@@ -87,17 +87,17 @@ impl Validation<'_> {
     }
 
     /// Whether some subset on the path beats a constant prediction.
-    pub fn helps(&self, path: Path, deadline: &Deadline) -> Result<bool> {
+    pub fn helps(&self, path: Path, clock: &Clock) -> Result<bool> {
         const STAGE: &str = "checking on held-out rows";
         self.context.report(STAGE, 0, self.splits.len())?;
-        let share = deadline.share(1.0 / self.splits.len() as f64);
+        let share = clock.share(1.0 / self.splits.len() as f64);
         let first = self.walk(&self.splits[0], path, true, &share)?;
-        Ok(first.clear || self.verdict(&self.walks(vec![first], path, STAGE, deadline)?).helps)
+        Ok(first.clear || self.verdict(&self.walks(vec![first], path, STAGE, clock)?).helps)
     }
 
     /// The best size on the path, or the smallest if none helps.
-    pub fn size(&self, path: Path, deadline: &Deadline) -> Result<Verdict> {
-        Ok(self.verdict(&self.walks(Vec::new(), path, "choosing the size", deadline)?))
+    pub fn size(&self, path: Path, clock: &Clock) -> Result<Verdict> {
+        Ok(self.verdict(&self.walks(Vec::new(), path, "choosing the size", clock)?))
     }
 
     fn walks(
@@ -105,7 +105,7 @@ impl Validation<'_> {
         mut walks: Vec<Walk>,
         path: Path,
         stage: &'static str,
-        deadline: &Deadline,
+        clock: &Clock,
     ) -> Result<Vec<Walk>> {
         // An estimator spreads its own work over the cores.
         let at_once = if self.judge.measure().is_some() { self.context.threads() } else { 1 };
@@ -114,7 +114,7 @@ impl Validation<'_> {
         self.context.report(stage, walks.len(), total)?;
         let walk = |split| {
             let rounds = (total - started.fetch_add(1, Ordering::Relaxed)).div_ceil(at_once);
-            let walk = self.walk(split, path, false, &deadline.share(1.0 / rounds as f64))?;
+            let walk = self.walk(split, path, false, &clock.share(1.0 / rounds as f64))?;
             self.context.report(stage, 1 + done.fetch_add(1, Ordering::Relaxed), total)?;
             Ok(walk)
         };
@@ -125,14 +125,8 @@ impl Validation<'_> {
         Ok(walks)
     }
 
-    fn walk(
-        &self,
-        split: &Split,
-        path: Path,
-        until_clear: bool,
-        deadline: &Deadline,
-    ) -> Result<Walk> {
-        self.walk_from(&self.problem.take(&split.train.rows)?, split, path, until_clear, deadline)
+    fn walk(&self, split: &Split, path: Path, until_clear: bool, clock: &Clock) -> Result<Walk> {
+        self.walk_from(&self.problem.take(&split.train.rows)?, split, path, until_clear, clock)
     }
 
     fn walk_from(
@@ -141,12 +135,12 @@ impl Validation<'_> {
         split: &Split,
         path: Path,
         until_clear: bool,
-        deadline: &Deadline,
+        clock: &Clock,
     ) -> Result<Walk> {
         let baseline = self.judge.baseline(self.problem, split)?;
         let mut walk = Walk { baseline, ..Walk::default() };
         let mut best = 0;
-        path(train, deadline, &mut |subset| {
+        path(train, clock, &mut |subset| {
             let (score, predicted) =
                 self.judge.hold_out(self.problem, split, subset, self.context)?;
             walk.clear = until_clear
@@ -158,7 +152,7 @@ impl Validation<'_> {
             if score > leader.score + price * (subset.len() - leader.size) as f64 {
                 best = at;
             }
-            Ok(!walk.clear && at - best < 6 + best / 4 && !deadline.passed())
+            Ok(!walk.clear && at - best < 6 + best / 4 && !clock.is_up()?)
         })?;
         Ok(walk)
     }

@@ -4,10 +4,10 @@
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 
-use super::clock::Clock;
 use super::gene::Gene;
 use super::variation::Variation;
 use crate::Result;
+use crate::clock::Clock;
 use crate::random::Stream;
 
 /// The share of children that come from crossover, and of parents that are earlier winners.

@@ -4,7 +4,6 @@
 //! wrong, evolves the best into deeper ones, and keeps the winner if it gains more than a formula
 //! of its complexity could by chance.
 
-mod clock;
 mod constants;
 mod evaluate;
 mod evolve;
@@ -24,10 +23,10 @@ pub use gene::MAX_NODES;
 use serde::{Deserialize, Serialize};
 pub use space::Operator;
 
-use self::clock::Clock;
 use self::finish::Outcome;
 use self::problem::Problem;
 use super::Model;
+use crate::clock::Clock;
 use crate::recipe::Step;
 use crate::{Context, Error, Formula, Recipe, Result, Supervision, Table, Task};
 

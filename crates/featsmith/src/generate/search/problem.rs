@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::SearchSettings;
-use super::clock::Clock;
 use super::constants::Profile;
 use super::space::Space;
+use crate::clock::Clock;
 use crate::models::{Design, Encoding, Spread};
 use crate::supervision::{pick, renumber};
 use crate::table::Column;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::history::History;
 use super::population::Population;
 use super::{Generation, GeneticSettings, breed};
-use crate::select::deadline::Deadline;
+use crate::clock::Clock;
 use crate::select::guide::Guide;
 use crate::select::information;
 use crate::select::problem::Problem;
@@ -61,29 +61,24 @@ impl<'a> Evolution<'a> {
     }
 
     /// Starts anew with `seeds`, the guide's choice and random subsets, all of `size` columns.
-    pub fn populate(
-        &mut self,
-        size: usize,
-        mut seeds: Vec<Subset>,
-        deadline: &Deadline,
-    ) -> Result<()> {
+    pub fn populate(&mut self, size: usize, mut seeds: Vec<Subset>, clock: &Clock) -> Result<()> {
         let cost = self.population.scorer.cost(size);
         let affordable = cost.map_or(20, |cost| (2e7 / cost).clamp(20.0, 200.0) as usize);
         self.population.capacity = self.settings.population_size.unwrap_or(affordable);
         self.population.members.clear();
         if let Some(guide) = &self.guide {
-            let forward = guide.forward(&self.space.ladder(size), deadline)?;
-            seeds.insert(0, guide.descend(forward, deadline)?.subset);
+            let forward = guide.forward(&self.space.ladder(size), clock)?;
+            seeds.insert(0, guide.descend(forward, clock)?.subset);
             if cost.is_none() {
                 // An estimator may find use in columns that a linear model cannot.
                 seeds.insert(1, self.space.fill(size, information::ranking(self.problem)));
             }
         }
-        self.population.admit(seeds, deadline, self.context)?;
+        self.population.admit(seeds, clock, self.context)?;
         let stream = &mut random::stream(self.settings.seed, "population", size as u64);
         let random = (self.population.members.len()..self.population.capacity)
             .map(|_| self.space.fill_randomly(size, Vec::new(), stream));
-        self.population.admit(random.collect(), deadline, self.context)
+        self.population.admit(random.collect(), clock, self.context)
     }
 
     /// The number of generations that the settings, or the default budget, allow.
@@ -98,11 +93,7 @@ impl<'a> Evolution<'a> {
         self.settings.max_generations.unwrap_or(default)
     }
 
-    pub fn run(
-        &mut self,
-        generations: usize,
-        deadline: &Deadline,
-    ) -> Result<(Vec<Generation>, Stop)> {
+    pub fn run(&mut self, generations: usize, clock: &Clock) -> Result<(Vec<Generation>, Stop)> {
         let is_native = self.population.scorer.judge.measure().is_some();
         let patience = self.settings.patience.unwrap_or(if is_native { 20 } else { 5 });
         let mut history = History::default();
@@ -110,7 +101,7 @@ impl<'a> Evolution<'a> {
         let mut number = 0;
         let stop = loop {
             self.context.report("evolving", number, generations)?;
-            let census = self.population.census(number, deadline.elapsed(), &self.problem.columns);
+            let census = self.population.census(number, clock.elapsed(), &self.problem.columns);
             let earlier = if recent.len() == patience { recent.pop_front() } else { None };
             let converged = earlier.is_some_and(|earlier| {
                 earlier.best_score == census.best_score
@@ -121,11 +112,11 @@ impl<'a> Evolution<'a> {
             match () {
                 () if converged => break Stop::Converged,
                 () if number == generations => break Stop::Generations,
-                () if deadline.passed() => break Stop::TimeLimit,
+                () if clock.is_up()? => break Stop::TimeLimit,
                 () => number += 1,
             }
-            self.population.admit(self.children(number), deadline, self.context)?;
-            self.polish(number, deadline)?;
+            self.population.admit(self.children(number), clock, self.context)?;
+            self.polish(number, clock)?;
         };
         Ok((history.into_records(), stop))
     }
@@ -145,7 +136,7 @@ impl<'a> Evolution<'a> {
 
     /// Runs a swap search from the best member that has had none and from a shaken copy of the
     /// very best, and then scores the best member's most promising neighbours.
-    fn polish(&mut self, generation: usize, deadline: &Deadline) -> Result<()> {
+    fn polish(&mut self, generation: usize, clock: &Clock) -> Result<()> {
         let (Some(guide), population) = (&self.guide, &mut self.population) else {
             return Ok(());
         };
@@ -156,18 +147,18 @@ impl<'a> Evolution<'a> {
             member.polished = true;
             starts.push(member.subset.clone());
         }
-        if deadline.passed() {
+        if clock.is_up()? {
             return Ok(());
         }
-        let descend = |start| Ok(guide.descend(guide.fit(start, None)?, deadline)?.subset);
+        let descend = |start| Ok(guide.descend(guide.fit(start, None)?, clock)?.subset);
         let ends = starts.into_par_iter().map(descend).collect::<Result<_>>()?;
-        population.admit(ends, deadline, self.context)?;
+        population.admit(ends, clock, self.context)?;
 
-        if population.best().subset != self.explored && !deadline.passed() {
+        if population.best().subset != self.explored && !clock.is_up()? {
             self.explored = population.best().subset.clone();
             let cost = population.scorer.cost(self.explored.len());
             let count = cost.map_or(8, |cost| (1e7 / cost).clamp(8.0, 512.0) as usize);
-            population.admit(guide.neighbours(&self.explored, count)?, deadline, self.context)?;
+            population.admit(guide.neighbours(&self.explored, count)?, clock, self.context)?;
         }
         Ok(())
     }

@@ -14,12 +14,12 @@ use serde::Serialize;
 pub use settings::GeneticSettings;
 use sizing::Sizing;
 
-use super::deadline::Deadline;
 use super::problem::Problem;
 use super::score::{Judge, Split};
 use super::setup::Setup;
 use super::validate::{Validation, Verdict};
 use super::{Choice, Diagnostics, Estimator, Stability};
+use crate::clock::Clock;
 use crate::recipe::Step;
 use crate::{Context, Error, Recipe, Result, Supervision, Table};
 
@@ -64,10 +64,10 @@ impl GeneticSettings {
         context: &Context,
     ) -> Result<GeneticSelection> {
         self.check()?;
-        let deadline = Deadline::after(self.time_limit);
+        let clock = Clock::start(context, self.time_limit);
         context.run(|| {
             let setup = self.wishes().set_up(table, supervision, estimator.is_some(), context)?;
-            self.select(table, &setup, estimator, &deadline, context)
+            self.select(table, &setup, estimator, &clock, context)
         })
     }
 
@@ -76,7 +76,7 @@ impl GeneticSettings {
         table: &Table,
         setup: &Setup,
         estimator: Option<&dyn Estimator>,
-        overall: &Deadline,
+        overall: &Clock,
         context: &Context,
     ) -> Result<GeneticSelection> {
         let Setup { problem, space, .. } = setup;
@@ -84,16 +84,16 @@ impl GeneticSettings {
         let judge = Judge::new(self.scoring, estimator, problem, splits)?;
         let validation = Validation { problem, splits, judge, min_gain: self.min_gain, context };
         let sizing = Sizing { settings: self, setup, validation, context: &context.quiet() };
-        let deadline = overall.share(if self.n_resamples > 0 { 0.5 } else { 1.0 });
+        let clock = overall.share(if self.n_resamples > 0 { 0.5 } else { 1.0 });
 
         let mut evolution = Evolution::new(self, (problem, splits), space, judge, context)?;
         let (verdict, seeds) = match setup.size {
             Some(_) => (None, Vec::new()),
-            None => sizing.choose(&deadline.share(0.7)).map(|(it, seeds)| (Some(it), seeds))?,
+            None => sizing.choose(&clock.share(0.7)).map(|(it, seeds)| (Some(it), seeds))?,
         };
         let size = verdict.as_ref().map(|it| it.size).or(setup.size).unwrap_or(1);
         let searching =
-            deadline.share(if verdict.is_none() && estimator.is_some() { 0.6 } else { 0.9 });
+            clock.share(if verdict.is_none() && estimator.is_some() { 0.6 } else { 0.9 });
         let search = || -> Result<_> {
             evolution.populate(size, seeds, &searching)?;
             let course = evolution.run(evolution.generations(), &searching)?;
@@ -111,17 +111,17 @@ impl GeneticSettings {
         }
         let verdict = match verdict {
             Some(verdict) => verdict,
-            None => Verdict::of_size(size, clear || sizing.helps(size, &deadline)?),
+            None => Verdict::of_size(size, clear || sizing.helps(size, &clock)?),
         };
 
         let mut choice = Choice::new(table, setup, judge, (&best.subset, diagnostics), verdict);
         let again = |problem: &Problem, left: usize| {
-            let (splits, deadline) =
+            let (splits, clock) =
                 (Split::all(problem, self.seed)?, overall.share(1.0 / left as f64));
             let mut evolution =
                 Evolution::new(self, (problem, &splits), space, judge, sizing.context)?;
-            evolution.populate(size, Vec::new(), &deadline)?;
-            evolution.run(evolution.generations(), &deadline)?;
+            evolution.populate(size, Vec::new(), &clock)?;
+            evolution.run(evolution.generations(), &clock)?;
             Ok(evolution.population.best().subset.clone())
         };
         choice.stability = Stability::measure(

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Generation;
-use crate::select::deadline::Deadline;
+use crate::clock::Clock;
 use crate::select::score::{Fitness, Scorer};
 use crate::select::space::Subset;
 use crate::{Context, Result, random};
@@ -57,7 +57,7 @@ impl<'a> Population<'a> {
     pub fn admit(
         &mut self,
         newcomers: Vec<Subset>,
-        deadline: &Deadline,
+        clock: &Clock,
         context: &Context,
     ) -> Result<()> {
         let Some(size) = newcomers.first().map(Vec::len) else {
@@ -77,15 +77,15 @@ impl<'a> Population<'a> {
             }
         }
         let batch = match self.scorer.cost(size) {
-            Some(cost) if deadline.is_set() => {
+            Some(cost) if clock.is_limited() => {
                 context.threads() * (BETWEEN_LOOKS / cost).clamp(1.0, 32.0) as usize
             }
             Some(_) => usize::MAX,
-            None if deadline.is_set() => context.threads(),
+            None if clock.is_limited() => context.threads(),
             None => 8 * context.threads(),
         };
         let mut unknown = unknown.into_iter();
-        while unknown.len() > 0 && (self.members.is_empty() || !deadline.passed()) {
+        while unknown.len() > 0 && (self.members.is_empty() || !clock.is_up()?) {
             context.check()?;
             let subsets: Vec<Subset> = unknown.by_ref().take(batch).collect();
             self.scored += subsets.len();

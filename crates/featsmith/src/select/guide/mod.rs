@@ -8,9 +8,9 @@ pub(super) use fit::Fit;
 use outlook::{Move, Outlook};
 use rayon::prelude::*;
 
-use super::deadline::Deadline;
 use super::problem::Problem;
 use super::space::{Space, Subset};
+use crate::clock::Clock;
 use crate::linalg::Mat;
 use crate::{Context, Result, Task};
 
@@ -74,10 +74,10 @@ impl<'a> Guide<'a> {
     }
 
     /// Forward selection through the sizes of `ladder`, or straight to the last once time is up.
-    pub fn forward(&self, ladder: &[usize], deadline: &Deadline) -> Result<Fit> {
+    pub fn forward(&self, ladder: &[usize], clock: &Clock) -> Result<Fit> {
         let mut fit = self.start()?;
         for (step, &size) in ladder.iter().enumerate() {
-            if step + 1 == ladder.len() || step == 0 || !deadline.passed() {
+            if step + 1 == ladder.len() || step == 0 || !clock.is_up()? {
                 fit = self.grow(&fit, size)?;
             }
         }
@@ -85,9 +85,9 @@ impl<'a> Guide<'a> {
     }
 
     /// Swaps single columns, and pairs where that fails, until the likelihood stops rising.
-    pub fn descend(&self, mut fit: Fit, deadline: &Deadline) -> Result<Fit> {
+    pub fn descend(&self, mut fit: Fit, clock: &Clock) -> Result<Fit> {
         for _ in 0..2 * fit.subset.len().min(32) + 8 {
-            if deadline.passed() {
+            if clock.is_up()? {
                 break;
             }
             let outlook = self.outlook(&fit)?;

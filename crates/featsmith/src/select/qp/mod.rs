@@ -7,12 +7,12 @@ mod spectrum;
 use programme::Ranking;
 use serde::{Deserialize, Serialize};
 
-use super::deadline::Deadline;
 use super::problem::Problem;
 use super::score::{Judge, Split};
 use super::setup::{Setup, Wishes};
 use super::validate::{Validation, Verdict, Visit};
 use super::{Choice, Diagnostics, Estimator, Stability};
+use crate::clock::Clock;
 use crate::models::Measure;
 use crate::recipe::Step;
 use crate::{Context, Error, Recipe, Result, Supervision, Table};
@@ -143,7 +143,7 @@ impl QpSettings {
         context.report("weighing the columns", 0, 1)?;
         let ranking = rank(problem)?;
 
-        let path = |train: &Problem, _: &Deadline, visit: Visit| {
+        let path = |train: &Problem, _: &Clock, visit: Visit| {
             let ranking = rank(train)?;
             for &size in ladder {
                 if !visit(&ranking.first(size))? {
@@ -154,8 +154,10 @@ impl QpSettings {
         };
         let validation = Validation { problem, splits, judge, min_gain: self.min_gain, context };
         let verdict = match self.threshold.map(|it| ranking.count_above(it)).or(*size) {
-            Some(size) => Verdict::of_size(size, validation.helps(&path, &Deadline::default())?),
-            None => validation.size(&path, &Deadline::default())?,
+            Some(size) => {
+                Verdict::of_size(size, validation.helps(&path, &Clock::start(context, None))?)
+            }
+            None => validation.size(&path, &Clock::start(context, None))?,
         };
         let size = verdict.size;
         let again = |problem: &Problem, _| Ok(rank(problem)?.first(size));
