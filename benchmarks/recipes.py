@@ -1,5 +1,7 @@
 """Applying a recipe: to a million rows, to one row, and in place of a whole pipeline."""
 
+import re
+
 import numexpr
 import numpy as np
 import pandas as pd
@@ -17,6 +19,10 @@ FORMULAS = [
 ]
 FUNCTIONS = {"log": np.log, "sqrt": np.sqrt, "exp": np.exp}
 CODE = [compile(text, text, "eval") for text in FORMULAS]
+
+
+def renamed(formula, names):
+    return re.sub(r"\b[a-j]\b", lambda letter: names[letter[0]], formula)
 
 
 def with_numpy(columns):

@@ -12,21 +12,25 @@ DATA = HERE / "data"
 """The tables that load.py writes; `benchmarks/run` puts them here."""
 
 
-def median_seconds(job: Callable[[], object], budget: float = 1.0, most: int = 200) -> float:
-    """The median time of `job` after a warm-up: three runs, or as many as fit in `budget` seconds.
-
-    A job that takes over five seconds is timed once, since a warm-up is lost in that.
+def median_of(once: Callable[[], float], budget: float = 1.0, most: int = 200) -> float:
+    """The median of the seconds that `once` reports after a warm-up: three runs, or as many as fit
+    in `budget` seconds. A job that takes over two seconds runs once, as a warm-up is lost in that.
     """
+    first = once()
+    if first > 2:
+        return first
+    return statistics.median(once() for _ in range(max(3, min(most, int(budget / first)))))
+
+
+def median_seconds(job: Callable[[], object], budget: float = 1.0, most: int = 200) -> float:
+    """The median time of `job`, by `median_of`."""
 
     def once() -> float:
         start = time.perf_counter()
         job()
         return time.perf_counter() - start
 
-    first = once()
-    if first > 5:
-        return first
-    return statistics.median(once() for _ in range(max(3, min(most, int(budget / first)))))
+    return median_of(once, budget, most)
 
 
 def extra_megabytes(setup: str, job: str) -> float:
