@@ -11,6 +11,7 @@ use super::remainder::LARGE_CELLS;
 use super::summary::Outcome;
 use super::{AugmentSettings, Design, Method, Response, Segments, Summary};
 use crate::linalg::Real;
+use crate::memory::Buffer;
 use crate::memory::{ensure_fits, readable_count};
 use crate::table::{Cells, Column, Layout, Numbers, matrix_columns};
 use crate::{Context, Error, Result, Table};
@@ -197,7 +198,7 @@ impl Augmenter<'_> {
     pub fn resample(&self, context: &Context) -> Result<(Table<'static>, Summary)> {
         let sources = self.sources();
         let shape = (sources.len(), self.width());
-        let mut cells = vec![0.0; shape.0 * shape.1];
+        let mut cells = Buffer::unwritten(shape.0 * shape.1)?;
         let summary = self.write(&mut cells, true, context)?;
         let cells = Cells::Shared(Arc::new(cells));
         let mut numeric = matrix_columns(cells, shape, Layout::RowMajor)?.into_iter();

@@ -75,9 +75,20 @@ impl Unary {
     /// Applies the operator to a run of values; for use inside [`simd::vectorized`].
     #[inline(always)]
     pub(crate) fn fill(self, out: &mut [f64], a: &[f64]) {
+        self.fill_with(
+            out,
+            a,
+            #[inline(always)]
+            |value| value,
+        );
+    }
+
+    /// As [`Unary::fill`], storing `finish(value)`.
+    #[inline(always)]
+    pub(crate) fn fill_with<T>(self, out: &mut [T], a: &[f64], mut finish: impl FnMut(f64) -> T) {
         specialised!(self, Unary: Negate Square Cube Sqrt Log Exp Abs, operator => {
             for (out, &a) in out.iter_mut().zip(a) {
-                *out = operator.of(a);
+                *out = finish(operator.of(a));
             }
         });
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::job::Job;
 use super::program::Program;
 use super::{Entry, Recipe};
-use crate::memory::{self, readable_count};
+use crate::memory::{self, Buffer, readable_count};
 use crate::table::{Cells, Layout, matrix_columns};
 use crate::{Column, Context, Error, Result, Table};
 
@@ -69,8 +69,9 @@ impl Plan {
         }
         let singles = Program::compile(singles);
         let programs = || blocks.iter().map(|(.., program)| program).chain([&singles]);
-        let inputs = |labels| programs().flat_map(|it| it.inputs(labels)).collect::<BTreeSet<_>>();
-        let (read, labelled) = (inputs(false), inputs(true));
+        let read: BTreeSet<usize> = programs().flat_map(|it| &it.loaded).copied().collect();
+        let labelled: BTreeSet<usize> =
+            programs().flat_map(|it| it.labels()).map(|it| it.0).collect();
         let labelled = labelled.difference(&read).copied().collect();
         Self { width, read: read.into_iter().collect(), labelled, singles, blocks }
     }
@@ -82,7 +83,7 @@ impl Recipe {
         let (rows, width) = (table.rows(), self.output_width(Outputs::Computed));
         let positions = self.locate(table)?;
         self.ensure_fits(rows, Outputs::Computed, size_of::<f64>())?;
-        let mut cells = vec![0.0; rows * width];
+        let mut cells = Buffer::unwritten(rows * width)?;
         self.compute_into(table, Outputs::Computed, &mut cells, context)?;
         let cells = Cells::Shared(Arc::new(cells));
         let mut computed = matrix_columns(cells, (rows, width), Layout::ColumnMajor)?.into_iter();

@@ -3,8 +3,10 @@
 use featsmith_linalg::{MatMut, Real, ReborrowMut};
 use rayon::prelude::*;
 
-use super::program::{Program, Scratch, cells};
+use super::machine::{Machine, cells};
+use super::program::Program;
 use super::{Counts, Pairs};
+use crate::memory::Buffer;
 use crate::{Context, Error, Result, Table};
 
 /// The fewest rows computed at a time.
@@ -53,7 +55,7 @@ impl Job<'_> {
             let work = |first_row, out: MatMut<T>| self.pair_rows(pairs, program, first_row, out);
             return self.share(matrix(out, rows), &work);
         }
-        let mut operands = vec![0.0; rows * pairs.operands.len()];
+        let mut operands = Buffer::unwritten(rows * pairs.operands.len())?;
         let inner = Counts { missing: 0, ..self.run(program, &mut operands)? };
         // Column by column, each page of a large output is written while it is still cached.
         let write =
@@ -73,7 +75,7 @@ impl Job<'_> {
         mut out: MatMut<T>,
     ) -> Result<Counts> {
         let (all_rows, count) = (out.nrows(), pairs.operands.len());
-        let mut buffer = vec![0.0; STRIPE_ROWS.min(all_rows) * count];
+        let mut buffer = Buffer::unwritten(STRIPE_ROWS.min(all_rows) * count)?;
         let mut counts = Counts::default();
         for start in (0..all_rows).step_by(STRIPE_ROWS) {
             let rows = STRIPE_ROWS.min(all_rows - start);
@@ -103,13 +105,13 @@ impl Job<'_> {
         let column = |j: usize| &self.table.columns()[self.positions[j]];
         let block_rows =
             (BLOCK_CELLS / program.footprint().max(16)).max(BLOCK_ROWS).next_multiple_of(64);
-        let mut scratch = Scratch::new(program, rows.min(block_rows), column);
+        let mut machine = Machine::new(program, rows.min(block_rows), self.largest, column);
         let mut counts = Counts::default();
         for start in (0..rows).step_by(block_rows) {
             self.context.check()?;
             let block = out.rb_mut().subrows_mut(start, block_rows.min(rows - start));
-            counts += program
-                .run(column, first_row + start, self.largest, &mut scratch, block)
+            counts += machine
+                .run(first_row + start, block)
                 .map_err(|(j, row)| Error::Infinite { column: self.names[j].clone(), row })?;
         }
         Ok(counts)

@@ -2,31 +2,56 @@
 
 use featsmith_linalg::Real;
 
-use crate::Column;
+use super::graph::Operation;
 use crate::formula::Condition;
 use crate::table::Categories;
+use crate::{Column, simd};
 
-/// Puts `substitute` wherever a value is NaN or beyond `largest`, and counts those places.
-#[inline(always)]
-pub(super) fn replace(out: &mut [f64], values: &[f64], substitute: f64, largest: f64) -> u64 {
-    let mut replaced = 0;
-    for (out, &value) in out.iter_mut().zip(values) {
-        let stands = value.abs() <= largest;
-        *out = if stands { value } else { substitute };
-        replaced += u64::from(!stands);
-    }
-    replaced
+/// Writes the values of an operator, or else those of `a`, with NaN for any beyond `largest`.
+/// Returns how many are NaN.
+pub(super) fn defined<T: Real>(
+    out: &mut [T],
+    operation: &Operation,
+    [a, b]: [&[f64]; 2],
+    largest: f64,
+) -> u64 {
+    simd::vectorized(
+        #[inline(always)]
+        move || {
+            let mut undefined = 0;
+            let mut finish = |value: f64| {
+                let stands = value.abs() <= largest;
+                undefined += u64::from(!stands);
+                T::from_f64(if stands { value } else { f64::NAN })
+            };
+            match operation {
+                Operation::Unary(operator) => operator.fill_with(out, a, finish),
+                Operation::Binary(operator) => operator.fill_with(out, a, b, |it, _, _| finish(it)),
+                _ => out.iter_mut().zip(a).for_each(|(out, &value)| *out = finish(value)),
+            }
+            undefined
+        },
+    )
 }
 
-/// Makes `out` missing wherever `source` is, and counts the places that were not so before.
+/// Puts `value` in each NaN cell whose row is not `missing`.
 #[inline(always)]
-pub(super) fn keep_missing(out: &mut [f64], source: &[f64]) -> u64 {
-    let mut changed = 0;
-    for (out, source) in out.iter_mut().zip(source) {
-        changed += u64::from(source.is_nan() & !out.is_nan());
-        *out = if source.is_nan() { f64::NAN } else { *out };
+pub(super) fn fill<T: Real>(out: &mut [T], value: f64, missing: &[u64]) {
+    let value = T::from_f64(value.clamp(-T::LARGEST, T::LARGEST));
+    for (out, missing) in out.chunks_mut(64).zip(missing) {
+        for (bit, cell) in out.iter_mut().enumerate() {
+            let undefined = (*cell).into().is_nan() & (missing >> bit & 1 == 0);
+            *cell = if undefined { value } else { *cell };
+        }
     }
-    changed
+}
+
+/// Puts `substitute` wherever a value is not finite.
+#[inline(always)]
+pub(super) fn impute(out: &mut [f64], values: &[f64], substitute: f64) {
+    for (out, &value) in out.iter_mut().zip(values) {
+        *out = if value.is_finite() { value } else { substitute };
+    }
 }
 
 /// Holds the values between `low` and `high`, and counts those that were outside.

@@ -8,6 +8,7 @@ pub mod graph;
 mod job;
 mod json;
 mod kernels;
+mod machine;
 mod names;
 mod pairs;
 mod program;

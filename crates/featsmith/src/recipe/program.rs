@@ -3,200 +3,118 @@
 //! Equal subexpressions are computed once, and a register is reused as soon as its value is dead,
 //! so that a block stays in the cache however many formulas there are.
 
-use featsmith_linalg::{MatMut, Real, ReborrowMut};
-
-use super::graph::{Graph, Operation};
-use super::{Counts, kernels};
-use crate::table::{Numbers, first_infinite};
-use crate::{Column, Formula, simd};
-
-/// The values in a cache line. A vector that straddles two lines costs twice as much.
-const LINE: usize = 8;
+use super::graph::{Graph, Node, Operation};
+use crate::Formula;
+use crate::formula::Condition;
 
 #[derive(Debug, Clone)]
-struct Instruction {
-    operation: Operation,
+pub(super) struct Instruction {
+    pub operation: Operation,
+    /// Present for a fill, whose `operation` may be the operator that it guards.
+    pub fill: Option<Fill>,
     /// The registers of the operands, and of the result.
-    operands: [Option<usize>; 2],
-    register: usize,
+    pub operands: [Option<usize>; 2],
+    pub register: usize,
+    /// Whether a later instruction reads the result.
+    pub is_read: bool,
     /// The output columns that the result goes to.
-    stores: Vec<usize>,
+    pub stores: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Fill {
+    pub value: f64,
+    /// The inputs whose missing values stay missing, as places in [`Program::loaded`].
+    pub sources: Vec<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Program {
-    instructions: Vec<Instruction>,
-    registers: usize,
-}
-
-/// An infinite input: its column and row.
-pub(super) type InfiniteCell = (usize, usize);
-
-/// What one thread needs to run a program on one table.
-pub(super) struct Scratch {
-    registers: Vec<f64>,
-    rows: usize,
-    /// For each instruction that asks about labels, in order, the codes that meet its condition.
-    codes: Vec<Vec<u32>>,
-}
-
-impl Scratch {
-    /// Space for blocks of up to `rows` rows.
-    pub(super) fn new<'t>(
-        program: &Program,
-        rows: usize,
-        column: impl Fn(usize) -> &'t Column<'t>,
-    ) -> Self {
-        let codes = program.instructions.iter().filter_map(|it| match &it.operation {
-            Operation::Label(j, condition) => Some(kernels::codes_meeting(column(*j), condition)),
-            _ => None,
-        });
-        let rows = rows.next_multiple_of(LINE);
-        // One register more, for the sources of a fill, and room to start on a cache line.
-        Self {
-            registers: vec![0.0; (program.registers + 1) * rows + LINE],
-            rows,
-            codes: codes.collect(),
-        }
-    }
+    pub instructions: Vec<Instruction>,
+    pub registers: usize,
+    /// The columns that are read as numbers, ascending.
+    pub loaded: Vec<usize>,
 }
 
 impl Program {
     /// Compiles formulas, each with the output column that it goes to.
-    pub(super) fn compile<'f>(outputs: impl IntoIterator<Item = (usize, &'f Formula)>) -> Self {
+    pub fn compile<'f>(outputs: impl IntoIterator<Item = (usize, &'f Formula)>) -> Self {
         let (columns, formulas): (Vec<usize>, Vec<&Formula>) = outputs.into_iter().unzip();
         let Graph { nodes, outputs } = Graph::new(formulas);
-        let mut last_use: Vec<usize> = (0..nodes.len()).collect();
-        for (at, node) in nodes.iter().enumerate() {
-            node.operands.iter().flatten().for_each(|&operand| last_use[operand] = at);
+        let mut stores = vec![Vec::new(); nodes.len()];
+        outputs.into_iter().zip(columns).for_each(|(at, j)| stores[at].push(j));
+        let load =
+            |node: &Node| if let Operation::Load(j) = node.operation { Some(j) } else { None };
+        let mut loaded: Vec<usize> = nodes.iter().filter_map(load).collect();
+        loaded.sort_unstable();
+
+        let mut steps = fused(nodes, stores, &loaded);
+        let mut last_use: Vec<usize> = (0..steps.len()).collect();
+        for (at, step) in steps.iter().enumerate() {
+            step.iter().flat_map(|it| it.operands).flatten().for_each(|it| last_use[it] = at);
         }
-        let (mut instructions, mut registers, mut free) =
-            (Vec::<Instruction>::new(), 0, Vec::new());
-        for (at, node) in nodes.into_iter().enumerate() {
-            let register = free.pop().unwrap_or(registers);
-            registers = registers.max(register + 1);
-            let operands = node.operands.map(|it| Some(instructions[it?].register));
-            let (operation, stores) = (node.operation, Vec::new());
-            instructions.push(Instruction { operation, operands, register, stores });
-            for value in node.operands.into_iter().flatten().chain([at]) {
+        let (mut register_of, mut registers, mut free) = (vec![0; steps.len()], 0, Vec::new());
+        for (at, step) in steps.iter_mut().enumerate() {
+            let Some(step) = step else { continue };
+            register_of[at] = free.pop().unwrap_or(registers);
+            registers = registers.max(register_of[at] + 1);
+            (step.register, step.is_read) = (register_of[at], last_use[at] > at);
+            for value in step.operands.into_iter().flatten().chain([at]) {
                 if last_use[value] == at {
                     last_use[value] = usize::MAX;
-                    free.push(instructions[value].register);
+                    free.push(register_of[value]);
                 }
             }
+            step.operands = step.operands.map(|it| Some(register_of[it?]));
         }
-        outputs.into_iter().zip(columns).for_each(|(at, j)| instructions[at].stores.push(j));
-        Self { instructions, registers }
+        Self { instructions: steps.into_iter().flatten().collect(), registers, loaded }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.instructions.len()
     }
 
     /// The columns' worth of memory that a block works in: its registers and its inputs.
-    pub(super) fn footprint(&self) -> usize {
-        self.registers + self.inputs(false).count()
+    pub fn footprint(&self) -> usize {
+        self.registers + self.loaded.len()
     }
 
-    /// The columns that are read as `labels`, or else as numbers.
-    pub(super) fn inputs(&self, labels: bool) -> impl Iterator<Item = usize> {
-        self.instructions.iter().filter_map(move |it| match (&it.operation, labels) {
-            (Operation::Load(j), false) | (Operation::Label(j, _), true) => Some(*j),
+    /// The columns that are read as labels, with what is asked of them, in the order of use.
+    pub fn labels(&self) -> impl Iterator<Item = (usize, &Condition)> {
+        self.instructions.iter().filter_map(|it| match &it.operation {
+            Operation::Label(j, condition) => Some((*j, condition)),
             _ => None,
         })
     }
-
-    /// Computes the block of rows from `first_row` on. Every column that is loaded must be numeric.
-    /// A value beyond `largest` counts as an overflow.
-    pub(super) fn run<'t, T: Real>(
-        &self,
-        column: impl Fn(usize) -> &'t Column<'t>,
-        first_row: usize,
-        largest: f64,
-        scratch: &mut Scratch,
-        mut out: MatMut<T>,
-    ) -> Result<Counts, InfiniteCell> {
-        let (rows, room) = (out.nrows(), scratch.rows);
-        let aligned = scratch.registers.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
-        let (registers, spare) = scratch.registers[aligned..].split_at_mut(self.registers * room);
-        let mut codes = scratch.codes.iter();
-        let mut counts = Counts::default();
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for Instruction { operation, operands, register, stores } in &self.instructions {
-                    let (result, [a, b]) = split(registers, room, rows, *register, *operands);
-                    match operation {
-                        Operation::Load(j) => {
-                            numbers(column(*j)).read(first_row, result);
-                            if let Some(row) = first_infinite(result) {
-                                return Err((*j, first_row + row));
-                            }
-                        }
-                        Operation::Label(j, condition) => {
-                            let codes = codes.next().map_or(&[][..], Vec::as_slice);
-                            kernels::label(result, column(*j), first_row, condition, codes);
-                        }
-                        Operation::Constant(value) => result.fill(*value),
-                        Operation::Unary(operator) => operator.fill(result, a),
-                        Operation::Binary(operator) => operator.fill(result, a, b),
-                        Operation::Fill(value, sources) => {
-                            let replaced = kernels::replace(result, a, *value, largest);
-                            let mut missing = 0;
-                            for &j in sources.iter().filter(|_| replaced > 0) {
-                                numbers(column(j)).read(first_row, &mut spare[..rows]);
-                                missing += kernels::keep_missing(result, spare);
-                            }
-                            counts.filled += replaced - missing;
-                        }
-                        Operation::Impute(value) => {
-                            kernels::replace(result, a, *value, f64::MAX);
-                        }
-                        Operation::Bound(low, high) => {
-                            counts.bounded += kernels::bound(result, a, *low, *high);
-                        }
-                        Operation::Is(condition) => kernels::is(result, a, condition),
-                    }
-                    for &j in stores {
-                        counts.missing += kernels::store(cells(out.rb_mut(), j), result);
-                    }
-                }
-                Ok(counts)
-            },
-        )
-    }
 }
 
-#[inline(always)]
-fn numbers<'t>(column: &'t Column) -> &'t Numbers<'t> {
-    match column {
-        Column::Numeric(numbers) => numbers,
-        _ => unreachable!("the caller checked every column that is loaded"),
-    }
-}
-
-/// The first `rows` values of the register to write and of the others to read.
-#[inline(always)]
-fn split(
-    registers: &mut [f64],
-    room: usize,
-    rows: usize,
-    result: usize,
-    [a, b]: [Option<usize>; 2],
-) -> (&mut [f64], [&[f64]; 2]) {
-    let (before, rest) = registers.split_at_mut(result * room);
-    let (own, after) = rest.split_at_mut(room);
-    let (before, after) = (&*before, &*after);
-    let read = |register| match register {
-        Some(register) if register < result => &before[register * room..][..rows],
-        Some(register) => &after[(register - result - 1) * room..][..rows],
-        None => &[][..],
+/// An instruction for each node, with nodes in place of registers. An operator that only a fill
+/// reads moves into that fill, which saves a pass over the block.
+fn fused(nodes: Vec<Node>, stores: Vec<Vec<usize>>, loaded: &[usize]) -> Vec<Option<Instruction>> {
+    let mut uses: Vec<usize> = stores.iter().map(Vec::len).collect();
+    nodes.iter().flat_map(|node| node.operands).flatten().for_each(|operand| uses[operand] += 1);
+    let is_operator = |it: &mut Instruction| {
+        it.fill.is_none() && matches!(it.operation, Operation::Unary(_) | Operation::Binary(_))
     };
-    (&mut own[..rows], [read(a), read(b)])
-}
-
-/// Column `j` of a column-major matrix.
-#[inline(always)]
-pub(super) fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
-    matrix.col_mut(j).try_as_col_major_mut().expect("outputs are column-major").as_slice_mut()
+    let mut steps: Vec<Option<Instruction>> = Vec::with_capacity(nodes.len());
+    for (Node { mut operation, mut operands }, stores) in nodes.into_iter().zip(stores) {
+        let mut fill = None;
+        if let Operation::Fill(value, columns) = &operation {
+            let sources = columns.iter().filter_map(|j| loaded.binary_search(j).ok()).collect();
+            fill = Some(Fill { value: *value, sources });
+            let sole = operands[0].filter(|&operand| uses[operand] == 1);
+            if let Some(inner) = sole.and_then(|operand| steps[operand].take_if(is_operator)) {
+                (operation, operands) = (inner.operation, inner.operands);
+            }
+        }
+        steps.push(Some(Instruction {
+            operation,
+            fill,
+            operands,
+            register: 0,
+            is_read: false,
+            stores,
+        }));
+    }
+    steps
 }

@@ -2,8 +2,10 @@
 //!
 //! Sums keep a fixed number of lanes, so they round alike on every processor.
 
+mod bits;
 mod elementary;
 
+pub use bits::mark;
 pub(crate) use elementary::ROUNDER;
 pub(crate) use elementary::horner;
 pub use elementary::{exp, ln};

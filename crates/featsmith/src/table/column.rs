@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::memory::Buffer;
+
 /// One column of a table. Cloning it copies no cells.
 #[derive(Debug, Clone)]
 pub enum Column<'a> {
@@ -46,7 +48,7 @@ impl From<Vec<f64>> for Column<'_> {
 impl From<Vec<f64>> for Numbers<'_> {
     fn from(values: Vec<f64>) -> Self {
         let rows = values.len();
-        Self::view(Cells::Shared(Arc::new(values)), 0, 1, rows)
+        Self::view(Cells::Shared(Arc::new(values.into())), 0, 1, rows)
     }
 }
 
@@ -58,7 +60,7 @@ pub enum Cells<'a> {
     /// Borrowed single precision.
     F32(&'a [f32]),
     /// Owned, possibly by several columns.
-    Shared(Arc<Vec<f64>>),
+    Shared(Arc<Buffer<f64>>),
 }
 
 impl Cells<'_> {
@@ -87,7 +89,7 @@ macro_rules! with_cells {
             Cells::F64($cells) => $body,
             Cells::F32($cells) => $body,
             Cells::Shared(shared) => {
-                let $cells = shared.as_slice();
+                let $cells = &shared[..];
                 $body
             }
         }
@@ -119,7 +121,7 @@ impl<'a> Numbers<'a> {
     pub fn as_slice(&self) -> Option<&[f64]> {
         let cells = match &self.cells {
             Cells::F64(cells) if self.stride == 1 => cells,
-            Cells::Shared(cells) if self.stride == 1 => cells.as_slice(),
+            Cells::Shared(cells) if self.stride == 1 => &cells[..],
             _ => return None,
         };
         Some(&cells[self.start..self.start + self.rows])
@@ -153,7 +155,9 @@ impl<'a> Numbers<'a> {
     /// All values, without a copy if nothing else shares them.
     pub fn into_vec(self) -> Vec<f64> {
         match self.cells {
-            Cells::Shared(cells) if cells.len() == self.rows => Arc::unwrap_or_clone(cells),
+            Cells::Shared(cells) if cells.len() == self.rows => {
+                Arc::try_unwrap(cells).map_or_else(|shared| shared.to_vec(), Buffer::into_vec)
+            }
             _ => self.to_vec(),
         }
     }
