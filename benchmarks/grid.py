@@ -1,13 +1,14 @@
 """Every job, on every kind of table, through every interface, beside its fastest peer.
 
 Name jobs or kinds of table to run only those: python benchmarks/grid.py filter pairs tall
+`--quick` leaves out the memory.
 """
 
 import subprocess
 import sys
 import tempfile
 import warnings
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -56,22 +57,32 @@ def measure(name, kind, folder):
     names = [f"x{j}" for j in range(X.shape[1])]
     by_column = np.asfortranarray(X)
     frames = pd.DataFrame(by_column, columns=names), pl.DataFrame(by_column, names, orient="row")
+    forms = X, by_column, X.astype(np.float32), *frames
     recipe_for(X.shape[1]).save(folder / "recipe")
 
     def ours(data, target=y, n_jobs=None):
         return median_seconds(partial(job.ours, data, target, n_jobs), BUDGET)
 
-    rust = in_rust(name, X, y, folder)
-    python = [ours(data) for data in (X, by_column, X.astype(np.float32), *frames)]
-    command, alone = by_command(job, frames[1], y, folder), ours(X, n_jobs=1)
-    growth = ours(*table(kind, job, scale=10)) / python[0]
-    memory = "" if "--quick" in sys.argv else f"{megabytes(name, kind, 10):,.0f} MB"
-    peers = job.peers(by_column, y)
-    seconds, peer = min((median_seconds(run, BUDGET), peer) for peer, run in peers.items())
-    times = map(readable, [rust, *python, command, alone])
-    ratios = f"{seconds / max(python):,.1f} to {seconds / min(python):,.1f}"
-    cells = f"{kind}, {len(X):,} × {X.shape[1]:,}", *times, f"{growth:.1f}×", memory
-    print("|", " | ".join([*cells, f"{peer} {readable(seconds)}", ratios]), "|", flush=True)
+    @cache
+    def fastest_peer(form):
+        peers = job.peers(forms[form], y).items()
+        return min((median_seconds(run, BUDGET), peer) for peer, run in peers)
+
+    def beside_peer(seconds, form):
+        return f"{readable(seconds)} ({fastest_peer(form if job.by_form else 1)[0] / seconds:,.1f})"
+
+    python = [ours(data) for data in forms]
+    cells = [
+        f"{kind}, {len(X):,} × {X.shape[1]:,}",
+        beside_peer(in_rust(name, X, y, folder), 1),
+        *(beside_peer(seconds, form) for form, seconds in enumerate(python)),
+        readable(by_command(job, frames[1], y, folder)),
+        readable(ours(X, n_jobs=1)),
+        f"{ours(*table(kind, job, scale=10)) / python[0]:.1f}×",
+        "" if "--quick" in sys.argv else f"{megabytes(name, kind, 10):,.0f} MB",
+        f"{fastest_peer(1)[1]} {readable(fastest_peer(1)[0])}",
+    ]
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
@@ -80,8 +91,7 @@ if __name__ == "__main__":
         for name in [it for it in JOBS if it in sys.argv] or JOBS:
             print(
                 f"\n| `{name}` | Rust | C order | F order | float32 | pandas | Polars | Command "
-                "| One thread | Ten times the rows | Its memory | Peer | Ratio |\n|---|"
-                + "--:|" * 12
+                "| One thread | Ten times the rows | Its memory | Peer |\n|---|" + "--:|" * 11
             )
             for kind in [it for it in KINDS if it in sys.argv] or KINDS:
                 if kind not in JOBS[name].skips:

@@ -26,13 +26,17 @@ class Job(NamedTuple):
     command: str
     peers: Callable
     """From a table and its target, each peer's name and how to run it."""
+    by_form: bool = False
+    """Whether the peers are so quick that the form of the table matters to them too."""
     skips: tuple[str, ...] = ()
-    most_columns: int = 1_200
+    most: tuple[int, int] = (100_000, 1_200)
+    """The most rows and columns, since all pairs and prcv take memory that grows as a square."""
 
 
 def table(kind, job, scale=1):
     """Positive columns that share a few factors, and a target of a ratio, a product and a sum."""
-    rows, width = scale * KINDS[kind][0], min(KINDS[kind][1], job.most_columns)
+    rows, width = map(min, KINDS[kind], job.most)
+    rows *= scale
     rng = np.random.default_rng(len(kind))
     X = rng.normal(size=(rows, width)) * rng.uniform(0.05, 0.3, width)
     X += 0.3 * rng.normal(size=(rows, width // 2))[:, rng.integers(width // 2, size=width)]
@@ -74,14 +78,22 @@ def boosting(X, y):
 
 
 def all_pairs(X, _):
-    frame = pl.DataFrame(X, orient="row")
+    if isinstance(X, pl.DataFrame):
+        return {"Polars": partial(pairs.with_polars, X)}
+    if isinstance(X, pd.DataFrame):
+        return {"NumPy": partial(pairs.with_pandas, X)}
+    frame = pl.DataFrame(np.asfortranarray(X), orient="row")
     return {"NumPy": partial(pairs.with_numpy, X), "Polars": partial(pairs.with_polars, frame)}
 
 
 def correlations(X, _):
-    if np.isnan(X).any():
-        return {"pandas": pd.DataFrame(X).corr}
-    return {"NumPy": lambda: (np.triu(abs(np.corrcoef(X, rowvar=False)), 1) > 0.9).any(axis=0)}
+    def with_numpy():
+        R = np.corrcoef(X if isinstance(X, np.ndarray) else X.to_numpy(), rowvar=False)
+        return (np.triu(abs(R), 1) > 0.9).any(axis=0)
+
+    if np.isnan(np.asarray(X)).any():
+        return {"pandas": pd.DataFrame(np.asarray(X)).corr}
+    return {"NumPy": with_numpy}
 
 
 def best_subset(X, y):
@@ -113,11 +125,16 @@ def pv_sets(X, y):
 
 
 def formulas(X, _):
-    columns = {letter: X[:, j] for letter, j in positions_for(X.shape[1]).items()}
+    positions = positions_for(X.shape[1])
+    names = {letter: f"x{j}" for letter, j in positions.items()}
+    if isinstance(X, pl.DataFrame):
+        return {"Polars": partial(recipes.with_polars, X, recipes.expressions(names))}
+    if isinstance(X, pd.DataFrame):
+        return {"NumPy": partial(recipes.with_pandas, X, names)}
+    columns = {letter: X[:, j] for letter, j in positions.items()}
     return {
         "NumPy": partial(recipes.with_numpy, columns),
         "numexpr": partial(recipes.with_numexpr, columns),
-        "Polars": partial(recipes.with_polars, pl.DataFrame(columns)),
     }
 
 
@@ -144,10 +161,19 @@ JOBS = {
     "tree": Job(
         fit(fs.FeatureSearch, model="tree", random_state=0), f"{SEARCH} --model tree", boosting
     ),
-    "pairs": Job(extend, "pairs in.parquet -t y -o out.parquet", all_pairs, ("classes",), 100),
-    "filter": Job(fit(fs.CorrelationFilter), "filter in.parquet -t y", correlations, ("classes",)),
+    "pairs": Job(
+        extend,
+        "pairs in.parquet -t y -o out.parquet",
+        all_pairs,
+        True,
+        ("classes",),
+        (100_000, 100),
+    ),
+    "filter": Job(
+        fit(fs.CorrelationFilter), "filter in.parquet -t y", correlations, True, ("classes",)
+    ),
     "genetic": Job(fit(fs.GeneticSelector, random_state=0), SELECT, best_subset),
     "qp": Job(fit(fs.QPSelector, random_state=0), f"{SELECT} --method qp", programme),
-    "augment": Job(resample, AUGMENT, pv_sets, ("missing",)),
-    "apply": Job(apply, "apply recipe in.parquet -o out.parquet", formulas, ("classes",)),
+    "augment": Job(resample, AUGMENT, pv_sets, False, ("missing",), (10_000, 1_200)),
+    "apply": Job(apply, "apply recipe in.parquet -o out.parquet", formulas, True, ("classes",)),
 }

@@ -26,6 +26,12 @@ def with_numpy(X):
     return out.T
 
 
+def with_pandas(frame):
+    pairs = itertools.combinations(frame.columns.tolist(), 2)
+    names = [*frame.columns, *(f"{a} {sign} {b}" for a, b in pairs for sign in "+*-/")]
+    return pd.DataFrame(with_numpy(frame.to_numpy()), frame.index, names, copy=False)
+
+
 def with_polars(frame):
     operations = operator.add, operator.mul, operator.sub, operator.truediv
     return frame.with_columns(

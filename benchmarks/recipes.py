@@ -34,10 +34,19 @@ def with_numexpr(columns):
     return [numexpr.evaluate(text, columns) for text in FORMULAS]
 
 
-def with_polars(frame):
-    names = {it: getattr(pl.Expr, it) for it in FUNCTIONS} | {it: pl.col(it) for it in COLUMNS}
-    named = {text: eval(code, names) for text, code in zip(FORMULAS, CODE, strict=True)}
-    return frame.lazy().select(**named).collect()
+def with_pandas(frame, names):
+    results = with_numpy({letter: frame[name].to_numpy() for letter, name in names.items()})
+    return pd.DataFrame(dict(zip(FORMULAS, results, strict=True)), frame.index, copy=False)
+
+
+def expressions(names):
+    known = {it: getattr(pl.Expr, it) for it in FUNCTIONS}
+    known |= {letter: pl.col(name) for letter, name in names.items()}
+    return [eval(code, known).alias(text) for text, code in zip(FORMULAS, CODE, strict=True)]
+
+
+def with_polars(frame, expressions):
+    return frame.lazy().select(expressions).collect()
 
 
 def many_rows(recipe):
@@ -46,11 +55,11 @@ def many_rows(recipe):
     np.testing.assert_allclose(
         recipe.transform(X).T[:, :99], [it[:99] for it in with_numpy(columns)]
     )
-    frame = pl.DataFrame(columns)
+    frame, plan = pl.DataFrame(columns), expressions({it: it for it in COLUMNS})
     peers = {
         "NumPy": median_seconds(lambda: with_numpy(columns), budget=0.4),
         "numexpr": median_seconds(lambda: with_numexpr(columns), budget=0.4),
-        "Polars": median_seconds(lambda: with_polars(frame), budget=0.4),
+        "Polars": median_seconds(lambda: with_polars(frame, plan), budget=0.4),
     }
     for kind, data in {"array": X, "pandas": pd.DataFrame(columns), "Polars": frame}.items():
         ours = median_seconds(lambda data=data: recipe.transform(data), budget=0.4)

@@ -14,10 +14,10 @@ DATA = HERE / "data"
 
 def median_of(once: Callable[[], float], budget: float = 1.0, most: int = 200) -> float:
     """The median of the seconds that `once` reports after a warm-up: three runs, or as many as fit
-    in `budget` seconds. A job that takes over two seconds runs once, as a warm-up is lost in that.
+    in `budget` seconds. A job that takes over five seconds runs once, as a warm-up is lost in that.
     """
     first = once()
-    if first > 2:
+    if first > 5:
         return first
     return statistics.median(once() for _ in range(max(3, min(most, int(budget / first)))))
 

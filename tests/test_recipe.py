@@ -7,6 +7,7 @@ import sys
 import narwhals as nw
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from featsmith import ArithmeticFeatures, Recipe
@@ -100,3 +101,39 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
     assert b"cannot write r.json" in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_large_outputs_keep_their_values_while_memory_is_reused():
+    recipe = Recipe.from_formulas(["a / b", "a - b"])
+    rng = np.random.default_rng(0)
+    tables = [rng.uniform(1, 2, (rows, 2)) for rows in (200_000, 190_000, 200_000)]
+    kept = []
+    for X in tables:
+        recipe.transform(X + 1)
+        frame = pl.DataFrame(X, ["a", "b"], orient="row")
+        kept.append((recipe.transform(X)[:, 0], recipe.transform(frame)["a - b"]))
+    for X, (ratio, difference) in zip(tables, kept, strict=True):
+        np.testing.assert_array_equal(ratio, X[:, 0] / X[:, 1])
+        np.testing.assert_array_equal(difference, X[:, 0] - X[:, 1])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("order", "CF")
+def test_missing_and_undefined_cells_are_told_apart_in_every_block(dtype, order):
+    rng = np.random.default_rng(0)
+    X = rng.choice([0, 1, 2, 3, np.nan], (20_011, 3), p=[0.1, 0.3, 0.3, 0.2, 0.1])
+    X[5000:15_000] = 2
+    X = X.astype(dtype, order=order)
+    formulas = ["fill(a / b; 7)", "fill(fill(a / b; 7) * log(c); -1)", "fill(b / c; 9)"]
+    recipe, (a, b, c) = Recipe.from_formulas(formulas, list("abc")), X.T.astype(float)
+
+    def filled(values, fill, *sources):
+        return np.where(np.isnan(sum(sources)), np.nan, np.where(np.isfinite(values), values, fill))
+
+    with np.errstate(all="ignore"):
+        first = filled(a / b, 7, a, b)
+        expected = np.c_[first, filled(first * np.log(c), -1, a, b, c), filled(b / c, 9, b, c)]
+    np.testing.assert_allclose(recipe.transform(X), expected, rtol=1e-6)
+    frame = recipe.transform(pl.DataFrame(X, list("abc"), orient="row").fill_nan(None))
+    assert frame.null_count().row(0) == tuple(np.isnan(expected).sum(axis=0))
+    np.testing.assert_allclose(frame.to_numpy(), expected, rtol=1e-6)

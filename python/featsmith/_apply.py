@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _core
 from ._frames import ArrayFrame, Frame, as_frame
-from ._frames.base import Block, Floats, floats
+from ._frames.base import Block, Floats, Names, floats
 from ._job import Job
 
 
@@ -29,7 +29,7 @@ class Plan:
 
     @cached_property
     def names(self) -> list[str]:
-        return self.native.names()
+        return Names(self.native.names())
 
     def locate(
         self, names: list[str] | None, width: int, aliases: Sequence[str] = ()

@@ -1,14 +1,14 @@
 //! Computing a recipe's outputs into a NumPy array.
 
-use featsmith::linalg::Real;
+use featsmith::memory::Buffer;
 use featsmith::recipe::Outputs;
+use featsmith::table::Layout;
 use featsmith::{Recipe, Table};
-use numpy::{Element, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 
 use crate::error::OrRaise;
 use crate::job::Job;
+use crate::matrix::{Cell, into_array};
 use crate::recipe::PyRecipe;
 use crate::table::TableInput;
 
@@ -32,7 +32,7 @@ fn compute<'py>(
     }
 }
 
-fn compute_as<'py, T: Real + Element>(
+fn compute_as<'py, T: Cell>(
     py: Python<'py>,
     recipe: &Recipe,
     table: &Table,
@@ -40,18 +40,10 @@ fn compute_as<'py, T: Real + Element>(
     job: &Job,
 ) -> PyResult<Computed<'py>> {
     recipe.ensure_fits(table.rows(), outputs, size_of::<T>()).or_raise()?;
-    let array = empty::<T>(py, (table.rows(), recipe.output_width(outputs)))?;
-    let mut cells = array.readwrite();
-    let out = cells.as_slice_mut()?;
-    let counts = job.run(py, |context| recipe.compute_into(table, outputs, out, context))?;
-    Ok((array.into_any(), counts.missing > 0))
-}
-
-/// A column-major array from NumPy, which asks for huge pages and raises if there is no room.
-fn empty<T: Element>(py: Python<'_>, shape: (usize, usize)) -> PyResult<Bound<'_, PyArray2<T>>> {
-    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let arguments = (shape, T::get_dtype(py), pyo3::intern!(py, "F"));
-    Ok(EMPTY.import(py, "numpy", "empty")?.call1(arguments)?.cast_into()?)
+    let shape = (table.rows(), recipe.output_width(outputs));
+    let mut cells = Buffer::<T>::unwritten(shape.0 * shape.1).or_raise()?;
+    let counts = job.run(py, |context| recipe.compute_into(table, outputs, &mut cells, context))?;
+    Ok((into_array(py, cells, shape, Layout::ColumnMajor)?.into_any(), counts.missing > 0))
 }
 
 pub(crate) fn register(module: &Bound<PyModule>) -> PyResult<()> {

@@ -1,13 +1,16 @@
 //! The native side of `pcv` and `ProcrustesAugmenter`.
 
 use featsmith::augment::{AugmentSettings, Augmenter, Design, Response, Segments, Summary};
-use featsmith::linalg::Real;
-use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use featsmith::memory::Buffer;
+use featsmith::table::Layout;
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::error::OrRaise;
 use crate::job::Job;
+use crate::matrix::{Cell, into_array};
 use crate::settings;
 use crate::supervision::PySupervision;
 use crate::table::TableInput;
@@ -93,18 +96,16 @@ fn generate_pv_sets<'py>(
     Ok(result)
 }
 
-fn write<'py, T: Real + Element>(
+fn write<'py, T: Cell>(
     py: Python<'py>,
     augmenter: &Augmenter,
     count: usize,
     with_originals: bool,
     job: &Job,
 ) -> PyResult<(Bound<'py, PyAny>, Summary)> {
-    let rows = PyArray2::<T>::zeros(py, (count, augmenter.width()), false);
-    let mut cells = rows.readwrite();
-    let cells = cells.as_slice_mut()?;
-    let summary = job.run(py, |context| augmenter.write(cells, with_originals, context))?;
-    Ok((rows.into_any(), summary))
+    let mut cells = Buffer::<T>::unwritten(count * augmenter.width()).or_raise()?;
+    let summary = job.run(py, |context| augmenter.write(&mut cells, with_originals, context))?;
+    Ok((into_array(py, cells, (count, augmenter.width()), Layout::RowMajor)?.into_any(), summary))
 }
 
 pub(crate) fn register(module: &Bound<PyModule>) -> PyResult<()> {

@@ -9,6 +9,7 @@ mod error;
 mod export;
 mod filter;
 mod job;
+mod matrix;
 mod pairs;
 mod read;
 mod recipe;
@@ -33,6 +34,7 @@ fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    module.add_class::<matrix::ArrowColumns>()?;
     module.add_class::<recipe::PyRecipe>()?;
     module.add_class::<supervision::PySupervision>()?;
     module.add("MAX_RECIPE_BYTES", featsmith::recipe::MAX_RECIPE_BYTES)?;

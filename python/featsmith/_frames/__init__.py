@@ -21,6 +21,10 @@ def as_frame(X: Any) -> Frame:
         from .pandas import PandasFrame
 
         return PandasFrame(X)
+    if (polars := sys.modules.get("polars")) and isinstance(X, polars.DataFrame):
+        from .polars import PolarsFrame
+
+        return PolarsFrame(X)
     from .columnar import columnar_frame
 
     return columnar_frame(X) or ArrayFrame(X)

@@ -18,6 +18,12 @@ NativeTable: TypeAlias = tuple[int, int, list[str] | None, list[Block]]
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
+class Names(list[str]):
+    """The names of a recipe's outputs, with room for their form in pandas."""
+
+    as_index: Any = None
+
+
 class Frame(ABC):
     """A table of the user's. `native` is the object itself."""
 

@@ -1,4 +1,4 @@
-"""Polars and PyArrow tables, and other frames that narwhals knows."""
+"""PyArrow tables, and other frames that narwhals knows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,10 +6,8 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from .._core import ArrowColumns
 from .base import Block, Floats, Frame, Labels, floats
-
-# From this many rows, visiting each column costs less than copying them all into one matrix.
-TALL = 4096
 
 
 def columnar_frame(X: Any) -> Frame | None:
@@ -33,8 +31,6 @@ class ColumnarFrame(Frame):
         self.names = frame.columns
 
     def blocks(self, categories: bool) -> list[Block]:
-        if (matrix := self._matrix(range(self.width))) is not None:
-            return [(None, matrix)]
         columns = (series_column(series, categories) for series in self._frame.iter_columns())
         return [([j], column) for j, column in enumerate(columns) if column is not None]
 
@@ -42,23 +38,7 @@ class ColumnarFrame(Frame):
         return [j for j, dtype in enumerate(self._frame.schema.values()) if dtype == nw.Boolean]
 
     def numbers(self, columns: Sequence[int]) -> list[Floats]:
-        if (matrix := self._matrix(columns)) is not None:
-            return [matrix]
-        return [self._numbers(j) for j in columns]
-
-    def _matrix(self, columns: Sequence[int]) -> Floats | None:
-        """The columns of a short, all-float Polars frame, gathered without a Python loop."""
-        if self.rows >= TALL or not columns or not self._frame.implementation.is_polars():
-            return None
-        frame = self.native if columns == range(self.width) else self.take(columns)
-        return floats(frame.to_numpy()) if all(it.is_float() for it in set(frame.dtypes)) else None
-
-    def _numbers(self, column: int) -> Floats:
-        series = self._frame.get_column(self.names[column])
-        dtype = series.dtype
-        if not (dtype.is_numeric() or dtype == nw.Boolean or series.null_count() == self.rows):
-            raise self.not_numeric(column, dtype)
-        return _floats(series, dtype)
+        return [series_numbers(self._frame.get_column(self.names[j]), self, j) for j in columns]
 
     def column(self, column: int) -> Floats | Labels | None:
         return series_column(self._frame.get_column(self.names[column]))
@@ -74,14 +54,22 @@ class ColumnarFrame(Frame):
     def extend(
         self, columns: Sequence[int], computed: Floats, names: list[str], missing: bool
     ) -> Any:
-        backend = self._frame.implementation
-        frame = nw.from_numpy(computed, schema=names[len(columns) :], backend=backend)
-        if missing:
-            frame = frame.select(nw.all().fill_nan(None))
+        import pyarrow as pa
+
+        batch = pa.record_batch(ArrowColumns(computed, names[len(columns) :], missing))
+        frame = nw.from_arrow(pa.Table.from_batches([batch]), backend=self._frame.implementation)
         if columns:
             kept = nw.from_native(self.take(columns, names[: len(columns)]))
             frame = nw.concat([kept, frame], how="horizontal")
         return frame.to_native()
+
+
+def series_numbers(series: nw.Series[Any], frame: Frame, column: int) -> Floats:
+    """A column of `frame` as numbers. Booleans count as 0 and 1."""
+    dtype = series.dtype
+    if not (dtype.is_numeric() or dtype == nw.Boolean or series.null_count() == len(series)):
+        raise frame.not_numeric(column, dtype)
+    return _floats(series, dtype)
 
 
 def series_column(series: nw.Series[Any], categories: bool = True) -> Floats | Labels | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .base import Block, Floats, Frame, Labels, floats
+from .base import Block, Floats, Frame, Labels, Names, floats
 from .values import holds_booleans, object_column, object_numbers
 
 # From this many rows, visiting each column costs less than copying them all into one matrix.
@@ -70,11 +70,14 @@ class PandasFrame(Frame):
     def _floats(self, columns: Sequence[int], kinds: set[Any]) -> list[Floats]:
         if not columns:
             return []
-        frame = self.native if len(columns) == self.width and _ascend(columns) else None
+        whole = self._is_whole(columns)
         is_tall = self.rows >= max(TALL, 8 * len(columns))
-        if is_tall and (frame is None or _series_floats_view(self._series(columns[0]))):
+        if is_tall and (not whole or _series_floats_view(self._series(columns[0]))):
             return [_floats(series, {series.dtype}) for series in map(self._series, columns)]
-        return [_floats(self.native.iloc[:, list(columns)] if frame is None else frame, kinds)]
+        return [_floats(self.native if whole else self.native.take(list(columns), axis=1), kinds)]
+
+    def _is_whole(self, columns: Sequence[int]) -> bool:
+        return len(columns) == self.width and _ascend(columns)
 
     def _coerced(self, column: int) -> Floats:
         series = self._series(column)
@@ -86,6 +89,9 @@ class PandasFrame(Frame):
         return numbers
 
     def _series(self, column: int) -> "pd.Series[Any]":
+        # By label is twice as fast as by position, but the label may be repeated.
+        if self.has_text_names and self.native.columns.is_unique:
+            return self.native[self.name(column)]
         return self.native.iloc[:, column]
 
     def _column_name(self, column: object, setting: str) -> str:
@@ -98,18 +104,29 @@ class PandasFrame(Frame):
         return series_column(self._series(column))
 
     def take(self, columns: Sequence[int], names: list[str] | None = None) -> Any:
-        whole = len(columns) == self.width and _ascend(columns)
+        whole = self._is_whole(columns)
         taken = self.native.copy(deep=False) if whole else self.native.take(list(columns), axis=1)
-        return taken if names is None else taken.set_axis(names, axis=1)
+        return taken if names is None else taken.set_axis(_labels(names), axis=1)
 
     def extend(
         self, columns: Sequence[int], computed: Floats, names: list[str], missing: bool
     ) -> Any:
-        frame = pd.DataFrame(computed, index=self.native.index, copy=False)
-        if columns:
-            frame = pd.concat([self.take(columns), frame], axis=1, ignore_index=True)
-        frame.columns = pd.Index(names)
+        index, labels = self.native.index, _labels(names)
+        if not columns:
+            return pd.DataFrame(computed, index, labels, copy=False)
+        parts = self.take(columns), pd.DataFrame(computed, index, copy=False)
+        frame = pd.concat(parts, axis=1, ignore_index=True)
+        frame.columns = labels
         return frame
+
+
+def _labels(names: list[str]) -> "pd.Index[str]":
+    """A recipe's own names become an index only once, which is much of a small table's time."""
+    if not isinstance(names, Names):
+        return pd.Index(names)
+    if names.as_index is None:
+        names.as_index = pd.Index(names)
+    return names.as_index.view()
 
 
 def series_column(series: "pd.Series[Any]", categories: bool = True) -> Floats | Labels | None:
