@@ -76,6 +76,27 @@ def test_one_wild_cell_does_not_hide_what_helps(Selector, n_features, wild):
     assert 7 in selector.selected_
 
 
+@pytest.mark.parametrize("n_features", ["auto", 2])
+@pytest.mark.parametrize("wild", [[50], [1e300], [-1e3, 1e9], [9999] * 6])
+def test_wild_targets_are_left_out(Selector, n_features, wild):
+    X, y = linear()
+    y[3 : 3 + len(wild)] = wild
+    selector = Selector(n_features).fit(X, y)
+    assert selector.selected_.tolist() == [2, 7]
+    assert selector.helps_
+    assert selector.diagnostics_["rows"] == 200 - len(wild)
+    assert selector.notes_[0].startswith(f"Left out {len(wild)} row(s), such as index 3,")
+
+
+def test_large_targets_stay_if_they_are_a_pattern(Selector):
+    X, y = linear()
+    X[:, 4] = np.arange(200) % 25 == 0
+    for target in (y + 1e4 * X[:, 4], 7.5 * X[:, 4], np.exp(y / 2)):
+        selector = Selector(1, task="regression").fit(X, target)
+        assert selector.diagnostics_["rows"] == 200
+    assert Selector(1).fit(X, y + 1e4 * X[:, 4]).selected_.tolist() == [4]
+
+
 def test_groups_expose_columns_that_only_tell_groups_apart(Selector):
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(20), 15)

@@ -99,6 +99,25 @@ def test_history_and_both_stopping_rules():
     assert len(pickle.dumps(long)) < 30_000
 
 
+def test_only_a_default_search_ends_when_it_stalls():
+    X, y = collinear(width=60)
+    brief, thorough = (
+        GeneticSelector(4, patience=it, random_state=0).fit(X, y) for it in (None, 20)
+    )
+    assert (brief.stop_reason_, thorough.stop_reason_) == ("stalled", "converged")
+    assert brief.n_generations_ < thorough.n_generations_
+    assert brief.score_ == pytest.approx(thorough.score_)
+
+
+@pytest.mark.parametrize("cv", [KFold(5), KFold(11)])
+@pytest.mark.parametrize("wild", [0, 1e7])
+def test_scores_keep_their_digits_beside_a_wild_cell(cv, wild):
+    X, y = collinear()
+    X[0, 1] += wild
+    expected = cross_val_score(make_pipeline(StandardScaler(), LinearRegression()), X, y, cv=cv)
+    assert GeneticSelector(8, cv=cv).fit(X, y).score_ == pytest.approx(expected.mean(), rel=1e-7)
+
+
 def test_a_time_limit_gives_the_best_so_far():
     X, y = collinear(100, 600)
     endless = {"max_generations": 10**9, "patience": 0}

@@ -117,3 +117,35 @@ def test_only_the_most_relevant_columns_of_a_wide_table_are_weighed():
     assert selector.n_features_ == 15
     assert not selector.weights_[np.argsort(-selector.relevance_)[10:]].any()
     assert "10 most relevant" in selector.notes_[0]
+
+
+def test_screening_leaves_alpha_as_it_is():
+    X = np.random.default_rng(0).normal(size=(50, 1200)).repeat(2, axis=1)
+    whole, screened = (QPSelector(2, max_candidates=it).fit(X, X[:, 0]) for it in (1200, 200))
+    assert screened.alpha_ == pytest.approx(whole.alpha_, abs=0.01)
+    assert screened.weights_.argmax() == 0
+    assert screened.helps_
+
+
+@pytest.mark.parametrize("options", [{"n_features": 2}, {}, {"threshold": 0.02}])
+@pytest.mark.parametrize("as_class", [False, True])
+def test_the_target_itself_leads_its_noisy_copies(options, as_class):
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=400)
+    X = y[:, None] + 3 * rng.normal(size=(400, 50))
+    X[:, 17] = y
+    selector = QPSelector(**options).fit(X, y > 0 if as_class else y)
+    assert selector.weights_[17] == 0
+    assert selector.ranking_[17] == 1
+    assert 17 in selector.selected_
+    assert selector.get_support()[selector.weights_ > options.get("threshold", 1)].all()
+
+
+def test_columns_without_weight_follow_by_what_they_add():
+    rng = np.random.default_rng(0)
+    signal, drift = rng.normal(size=(2, 200))
+    X = np.c_[(signal + 3 * drift)[:, None] + 0.01 * rng.normal(size=(200, 30)), drift]
+    selector = QPSelector(2, alpha=1).fit(X, signal + 0.5 * drift)
+    assert np.count_nonzero(selector.weights_) == 1
+    assert selector.selected_.tolist() == [selector.weights_.argmax(), 30]
+    assert selector.diagnostics_["adjusted_r2"] > 0.99

@@ -47,7 +47,8 @@ class GeneticSelector(SubsetSelector):
     tolerance : float, default=0.01
     patience : int, default=None
         Stop once no more than `tolerance` of the population's columns have changed in `patience`
-        generations: by default 20, or 5 with an estimator. Zero never stops early.
+        generations: by default 20, or 5 with an estimator. Zero never stops early. If neither this
+        nor `max_generations` is set, a native search also ends once its best score stalls.
     polish : bool, default=True
         Start from forward selection too, and improve the best members by swapping columns.
     time_limit : float, default=None
@@ -83,7 +84,7 @@ class GeneticSelector(SubsetSelector):
     score_ : float
         The chosen subset's cross-validated score. It was optimised, so it flatters.
     n_generations_, n_subsets_scored_ : int
-    stop_reason_ : {"converged", "generations", "time_limit"}
+    stop_reason_ : {"stalled", "converged", "generations", "time_limit"}
     elapsed_ : ndarray of float
         The seconds that had passed at each generation in `history_`.
     timed_out_ : bool

@@ -75,7 +75,8 @@ class QPSelector(SubsetSelector):
     weights_, relevance_ : ndarray of float
         Each column's `a` and `b`. Constants, copies and text have no weight.
     ranking_ : ndarray of int
-        Each column's rank, from 1 for the best; 0 for text.
+        Each column's rank, from 1 for the best; 0 for text. Columns without weight follow by what
+        they add to a linear model.
     alpha_, shift_, objective_ : float
         The alpha used, what was added to the diagonal of `Q` to make it convex, and the minimum.
     """

@@ -28,6 +28,7 @@ mod work;
 
 pub use batches::Batches;
 pub use booleans::booleans_as_numbers;
+pub(crate) use correlation::tiles::symmetric;
 pub use correlation::{Correlations, Moments, correlation_matrix};
 use serde::{Deserialize, Serialize};
 pub use settings::{FilterSettings, Keep, Linkage, Method, Strategy};

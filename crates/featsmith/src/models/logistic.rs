@@ -192,7 +192,11 @@ fn moved(from: &[f64], length: f64, direction: &[f64]) -> Vec<f64> {
 }
 
 /// The L-BFGS estimate of the inverse Hessian times `gradient`.
-fn descent(gradient: &[f64], history: &[(Vec<f64>, Vec<f64>)], factors: &[Mat<f64>]) -> Vec<f64> {
+pub(crate) fn descent(
+    gradient: &[f64],
+    history: &[(Vec<f64>, Vec<f64>)],
+    factors: &[Mat<f64>],
+) -> Vec<f64> {
     let mut direction = gradient.to_vec();
     let mut shares = Vec::new();
     for (step, change) in history.iter().rev() {
@@ -228,7 +232,7 @@ fn descent(gradient: &[f64], history: &[(Vec<f64>, Vec<f64>)], factors: &[Mat<f6
 }
 
 /// Turns scores, class after class, into probabilities.
-fn softmax(scores: &mut [f64], rows: usize) {
+pub(crate) fn softmax(scores: &mut [f64], rows: usize) {
     let (mut highest, mut total) = (vec![f64::NEG_INFINITY; rows], vec![0.0; rows]);
     simd::vectorized(
         #[inline(always)]

@@ -8,6 +8,7 @@ mod tree;
 
 pub use design::{Design, Encoding, Spread, Term};
 pub use logistic::Logistic;
+pub(crate) use logistic::{descent, softmax};
 pub use measure::{Measure, auc};
 pub use ridge::Ridge;
 pub use tree::{Node, Split, Tree};

@@ -7,6 +7,13 @@ use super::score::Split;
 use crate::Target;
 use crate::supervision::{pick, renumber};
 
+/// The evidence, in standard deviations, that counts as help. A column that follows the target by
+/// luck in all rows is chosen in every fold and passes for held-out evidence, so the bar rises as
+/// the luckiest of the columns does.
+pub(super) fn bar(problem: &Problem) -> f64 {
+    (8.0 + 2.0 * crate::simd::ln(problem.width() as f64)).sqrt()
+}
+
 /// The evidence, in standard deviations, that the predictions of these folds carry information.
 /// Both they and the target are taken relative to each fold's constant prediction.
 pub(super) fn significance(problem: &Problem, folds: &[(&Split, &[f64])]) -> f64 {

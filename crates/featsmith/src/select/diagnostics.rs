@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
-use super::guide::MOST_CORRELATED_COLUMNS;
+use super::correlations::MOST_CORRELATED_COLUMNS;
+use super::model::Fit;
 use super::problem::Problem;
 use super::setup;
 use crate::linalg::{self, Mat};
-use crate::models::{Logistic, Measure};
-use crate::{Context, Error, Result, Supervision, Table, Target, simd};
+use crate::models::Logistic;
+use crate::{Context, Error, Result, Supervision, Table, simd};
 
 /// A singular value below this share of the largest is rounding.
 const SINGULAR: f64 = 1e-11;
@@ -79,13 +80,12 @@ impl Diagnostics {
             ..Self::default()
         };
         let coefficients = (rank + 1) as f64;
-        if let Target::Classes { codes, labels } = problem.target() {
-            let design = problem.design(subset)?;
-            let mut model = Logistic::new(design.width(), labels.len());
-            model.fit(&design, codes, &problem.weights, 1e-6, context)?;
-            let loss =
-                Measure::LogLoss.score(problem.target(), &model.predict(&design), &problem.weights);
-            figures.bic = Some(2.0 * n * loss + (labels.len() - 1) as f64 * coefficients * n.ln());
+        if let Some(classes) = problem.target().class_count() {
+            let fit = Fit::new(problem, subset.to_vec(), None, None, context)?;
+            let penalty = |(at, it): (usize, &f64)| Logistic::penalty(at % (size + 1)) * it * it;
+            let deviance =
+                2.0 * fit.loss - fit.coefficients.iter().enumerate().map(penalty).sum::<f64>();
+            figures.bic = Some(deviance + (classes - 1) as f64 * coefficients * n.ln());
             return Ok(figures);
         }
         let mut residuals: Vec<f64> =
@@ -117,7 +117,7 @@ fn full_model_variance(problem: &Problem, context: &Context) -> Result<Option<f6
     }
     let correlations = problem.correlations(context)?;
     let attempt = |ridge: f64| {
-        let mut gram = correlations.clone();
+        let mut gram = correlations.matrix().to_owned();
         (0..width).for_each(|j| gram[(j, j)] += ridge);
         linalg::cholesky(gram.as_ref()).map(|factor| (factor, ridge))
     };
@@ -125,7 +125,7 @@ fn full_model_variance(problem: &Problem, context: &Context) -> Result<Option<f6
         return Ok(None);
     };
     let rank = (0..width).filter(|&j| factor[(j, j)].powi(2) > 100.0 * ridge).count();
-    let mut along = problem.products(&problem.response);
+    let mut along = Vec::from_iter((0..width).map(|j| problem.relevance(j)));
     linalg::solve_lower(
         factor.as_ref(),
         linalg::MatMut::from_column_major_slice_mut(&mut along, width, 1),

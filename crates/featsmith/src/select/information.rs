@@ -6,8 +6,8 @@
 
 use rayon::prelude::*;
 
-use super::problem::{Problem, mirror};
-use crate::linalg::Mat;
+use super::correlations::Symmetric;
+use super::problem::Problem;
 use crate::{Context, Result, Target};
 
 const MOST_BINS: usize = 16;
@@ -46,17 +46,15 @@ pub(super) fn similarity(
     problem: &Problem,
     columns: &[usize],
     context: &Context,
-) -> Result<Mat<f64>> {
+) -> Result<Symmetric> {
     let binned: Vec<Binned> = columns.par_iter().map(|&j| Binned::column(problem, j)).collect();
-    let mut matrix = Mat::zeros(columns.len(), columns.len());
-    matrix.col_iter_mut().collect::<Vec<_>>().into_par_iter().enumerate().try_for_each(
-        |(j, mut out)| {
-            (j..binned.len()).for_each(|i| out[i] = binned[j].shared(&binned[i], &problem.weights));
-            context.check()
-        },
-    )?;
-    mirror(&mut matrix);
-    Ok(matrix)
+    Symmetric::new(columns.len(), context, |top, left, mut out| {
+        for j in (0..out.ncols()).take_while(|_| context.check().is_ok()) {
+            for i in (left + j).saturating_sub(top)..out.nrows() {
+                out[(i, j)] = binned[left + j].shared(&binned[top + i], &problem.weights);
+            }
+        }
+    })
 }
 
 impl Binned {
@@ -66,9 +64,7 @@ impl Binned {
     }
 
     fn column(problem: &Problem, j: usize) -> Self {
-        let mut values = vec![0.0; problem.height()];
-        problem.copy(j, &mut values);
-        Self::cut(&values, &problem.weights)
+        Self::cut(problem.with_gaps(j, &mut Vec::new()), &problem.weights)
     }
 
     /// Cuts into ∛rows bins. Equal values share one, and missing values have their own.

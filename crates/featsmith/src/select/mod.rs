@@ -17,10 +17,13 @@
 
 mod association;
 mod choice;
+mod correlations;
+mod curve;
 mod diagnostics;
 mod genetic;
 mod guide;
 mod information;
+mod model;
 mod problem;
 mod qp;
 mod score;
@@ -29,12 +32,13 @@ mod space;
 mod stability;
 #[cfg(test)]
 mod tests;
+mod unusable;
 mod validate;
 
 pub use choice::Choice;
+pub use curve::SizeScore;
 pub use diagnostics::Diagnostics;
 pub use genetic::{Generation, GeneticSelection, GeneticSettings, Stop};
 pub use qp::{Dependence, QpSelection, QpSettings};
 pub use score::Estimator;
 pub use stability::Stability;
-pub use validate::SizeScore;

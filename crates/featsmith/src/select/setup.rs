@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use super::model::Fit;
 use super::problem::Problem;
 use super::space::Space;
+use super::unusable::{redundant, wild_rows};
+use super::validate::Visit;
 use crate::filter::booleans::{is_boolean, truth_values};
 use crate::memory::readable_count;
 use crate::table::Column;
@@ -41,6 +44,24 @@ pub(super) struct Setup {
     pub notes: Vec<String>,
 }
 
+impl Setup {
+    /// Visits the fit of each size on the ladder, which `step` makes from the one before.
+    pub fn climb(
+        &self,
+        mut fit: Fit,
+        visit: Visit,
+        mut step: impl FnMut(&Fit, usize) -> Result<Fit>,
+    ) -> Result<()> {
+        for &size in &self.ladder {
+            fit = step(&fit, size)?;
+            if !visit(&fit)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Wishes<'_> {
     pub fn set_up(
         &self,
@@ -64,9 +85,20 @@ impl Wishes<'_> {
             let (taken, usable) = (readable_count(rows.len()), readable_count(usable));
             notes.push(format!("Learnt from a sample of {taken} of the {usable} rows."));
         }
-        let problem = read(table, supervision, rows, columns)?;
+        let mut problem = read(table, supervision, rows, columns)?;
         if problem.height() < table.rows() || problem.holds_infinity() {
             table.check_finite(context)?;
+        }
+        if let wild @ [first, ..] = &wild_rows(&problem)[..] {
+            notes.push(format!(
+                "Left out {} row(s), such as index {}, whose target lies so far out that each would \
+                 outweigh all other rows.",
+                wild.len(),
+                problem.rows[*first]
+            ));
+            let tame = (0..problem.height()).filter(|at| wild.binary_search(at).is_err());
+            let rows = tame.map(|at| problem.rows[at]).collect();
+            problem = read(table, supervision, rows, problem.columns)?;
         }
 
         let width = problem.width();
@@ -74,7 +106,7 @@ impl Wishes<'_> {
         if let Some(asked) = self.n_features.filter(|&asked| asked > width) {
             notes.push(format!("{asked} columns were asked for, and there are only {width}."));
         }
-        let space = Space::new(width, &kept, &sets, &problem.redundant(&kept), size);
+        let space = Space::new(width, &kept, &sets, &redundant(&problem, &kept), size);
         let largest = match size {
             Some(size) if !space.allows(size) => return Err(impossible(&space, size)),
             Some(size) => size,

@@ -2,11 +2,12 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::guide::Guide;
+use super::model::Fit;
 use super::problem::Problem;
 use super::score::{Judge, Scorer, Split};
 use super::space::Space;
 use super::*;
-use crate::models::Measure;
+use crate::models::{Logistic, Measure, Spread};
 use crate::supervision::{Cv, Fold};
 use crate::{Context, Result, Supervision, Table, Target, random};
 
@@ -84,7 +85,7 @@ fn batch_scores_equal_those_of_fitting_each_fold() {
     for (target, measure, error) in [
         (Target::Quantity(y.clone()), Measure::R2, 1e-7),
         (Target::Quantity(y.clone()), Measure::Rmse, 1e-7),
-        (signs(&y), Measure::LogLoss, 1e-3),
+        (signs(&y), Measure::LogLoss, 3e-3),
     ] {
         let weights = Some((0..90).map(|row| f64::from(1 + row % 3)).collect());
         let supervision = Supervision { weights, cv: Cv::Shuffled(11), ..Supervision::new(target) };
@@ -94,12 +95,50 @@ fn batch_scores_equal_those_of_fitting_each_fold() {
             // The first subsets are scored from the rows, and later ones from stored moments.
             for subset in &subsets {
                 let fitness = scorer.fitness(std::slice::from_ref(subset), context)?[0];
-                let plain = |split| judge.hold_out(problem, split, subset, context).unwrap().0;
+                let plain = |split: &Split| {
+                    let train = problem.take(&split.train.rows).unwrap();
+                    let fit = Fit::new(&train, subset.clone(), None, None, context).unwrap();
+                    judge.hold_out(problem, split, (&train, &fit)).unwrap().0
+                };
                 let expected = Measure::mean(splits.iter().map(plain));
                 assert!((fitness.score - expected).abs() < error, "{measure:?} {subset:?}");
             }
             Ok(())
         });
+    }
+}
+
+#[test]
+fn the_logistic_kernel_reaches_the_minimum_of_the_general_model() {
+    let (x, y) = blocks(300, 40, 5);
+    let table = table(x);
+    // The last has too many coefficients for the Hessian between classes.
+    for (classes, size) in [(2, 0), (2, 9), (3, 1), (5, 12), (9, 40)] {
+        let class = |y: &f64| ((y * 2.0).abs() as usize % classes).to_string();
+        let labels = Vec::from_iter(y.iter().map(class));
+        let target = Target::from_labels(labels.iter().map(String::as_str)).unwrap();
+        let weights = Some((0..300).map(|row| f64::from(1 + row % 3)).collect());
+        with_problem(
+            &table,
+            &Supervision { weights, ..Supervision::new(target) },
+            |problem, context| {
+                let (subset, rows) = (Vec::from_iter(0..size), Vec::from_iter(0..300));
+                let design = problem
+                    .design(&subset, &rows, |_| Some(Spread { mean: 0.0, deviation: 1.0 }))?;
+                let codes =
+                    Vec::from_iter(rows.iter().map(|&row| problem.target().stratum(row) as u32));
+                let least = Logistic::new(size + 1, classes).fit(
+                    &design,
+                    &codes,
+                    &problem.weights,
+                    1e-9,
+                    context,
+                )?;
+                let loss = Fit::new(problem, subset, None, None, context)?.loss;
+                assert!((loss - least).abs() < 1e-2, "{classes} classes: {loss} and {least}");
+                Ok(())
+            },
+        );
     }
 }
 
@@ -121,10 +160,10 @@ fn the_guide_names_the_swap_that_trying_all_would_find() {
             };
             let all = (0..48).map(swap).filter(is_neighbour);
             let best = all.min_by(|a, b| rss(a).partial_cmp(&rss(b)).unwrap()).unwrap();
-            for guide in
-                [Guide::new(problem, &space, context)?, Guide::plain(problem, &space, context)]
-            {
-                assert_eq!(guide.neighbours(&start, 1)?[0], best);
+            for visits in [0, 12] {
+                let mut guide = Guide::new(problem, &space, visits, context)?;
+                guide.additions(&guide.fit(space.fill(4, [start[1], 0, 11]), None)?)?;
+                assert_eq!(guide.neighbours(&guide.fit(start.clone(), None)?, 1)?[0], best);
             }
             Ok(())
         });
@@ -198,8 +237,8 @@ fn copies_and_constants_are_redundant() {
     x[4] = x[2].iter().map(|value| 1e3 - 3.0 * value).collect();
     x[5] = vec![f64::NAN; 50];
     with_problem(&table(x), &Supervision::new(Target::Quantity(y)), |problem, _| {
-        assert_eq!(problem.redundant(&[]), [4, 0, 5]);
-        assert_eq!(problem.redundant(&[4]), [2, 0, 5]);
+        assert_eq!(unusable::redundant(problem, &[]), [4, 0, 5]);
+        assert_eq!(unusable::redundant(problem, &[4]), [2, 0, 5]);
         Ok(())
     });
 }

@@ -5,11 +5,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::association::significance;
+use super::association::{bar, significance};
+use super::curve::{Curve, SizeScore};
+use super::model::Fit;
 use super::problem::Problem;
 use super::score::{Judge, Split};
+use super::space::Subset;
 use crate::clock::Clock;
 use crate::models::Measure;
 use crate::{Context, Result};
@@ -21,17 +23,8 @@ const CLEAR: f64 = 1.0;
 /// A quick look learns from about this many rows.
 const GLANCE: usize = 400;
 
-/// The cross-validated score of one subset size.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct SizeScore {
-    /// The number of columns; 0 is the constant prediction.
-    pub size: usize,
-    /// The mean over folds.
-    pub score: f64,
-}
-
-/// Takes a subset, and says whether to go on to the next.
-pub(super) type Visit<'a> = &'a mut dyn FnMut(&[usize]) -> Result<bool>;
+/// Takes the fit of a subset, and says whether to go on to the next.
+pub(super) type Visit<'a> = &'a mut dyn FnMut(&Fit) -> Result<bool>;
 /// Chooses ever larger subsets from some training rows. The sizes must not depend on the rows.
 pub(super) type Path<'a> = &'a (dyn Fn(&Problem, &Clock, Visit) -> Result<()> + Sync);
 
@@ -47,12 +40,14 @@ pub(super) struct Verdict {
     pub size: usize,
     pub helps: bool,
     pub curve: Vec<SizeScore>,
+    /// Good subsets of that size that were met on the way.
+    pub subsets: Vec<Subset>,
 }
 
 impl Verdict {
     /// The verdict on a size that the user gave.
     pub fn of_size(size: usize, helps: bool) -> Self {
-        Self { size, helps, curve: Vec::new() }
+        Self { size, helps, curve: Vec::new(), subsets: Vec::new() }
     }
 }
 
@@ -65,7 +60,7 @@ struct Walk {
 }
 
 struct Step {
-    size: usize,
+    subset: Subset,
     score: f64,
     predicted: Vec<f64>,
 }
@@ -77,13 +72,6 @@ impl Validation<'_> {
         let rows = split.train.rows.iter().step_by(split.train.rows.len().div_ceil(GLANCE));
         let train = self.problem.take(&rows.copied().collect::<Vec<_>>())?;
         Ok(self.walk_from(&train, split, path, true, &Clock::start(self.context, None))?.clear)
-    }
-
-    /// The evidence, in standard deviations, that counts as help. A column that follows the target by
-    /// luck in all rows is chosen in every fold and passes for held-out evidence, so the bar rises
-    /// as the luckiest of the columns does.
-    fn significant(&self) -> f64 {
-        (8.0 + 2.0 * crate::simd::ln(self.problem.width() as f64)).sqrt()
     }
 
     /// Whether some subset on the path beats a constant prediction.
@@ -140,16 +128,15 @@ impl Validation<'_> {
         let baseline = self.judge.baseline(self.problem, split)?;
         let mut walk = Walk { baseline, ..Walk::default() };
         let mut best = 0;
-        path(train, clock, &mut |subset| {
-            let (score, predicted) =
-                self.judge.hold_out(self.problem, split, subset, self.context)?;
+        path(train, clock, &mut |fit| {
+            let (score, predicted) = self.judge.hold_out(self.problem, split, (train, fit))?;
             walk.clear = until_clear
                 && beats(score, baseline)
-                && significance(self.problem, &[(split, &predicted)]) > self.significant() + CLEAR;
-            walk.steps.push(Step { size: subset.len(), score, predicted });
+                && significance(self.problem, &[(split, &predicted)]) > bar(self.problem) + CLEAR;
+            walk.steps.push(Step { subset: fit.subset.clone(), score, predicted });
             let (leader, at) = (&walk.steps[best], walk.steps.len() - 1);
             let price = self.min_gain * (leader.score - baseline).max(0.0);
-            if score > leader.score + price * (subset.len() - leader.size) as f64 {
+            if score > leader.score + price * (fit.subset.len() - leader.subset.len()) as f64 {
                 best = at;
             }
             Ok(!walk.clear && at - best < 6 + best / 4 && !clock.is_up()?)
@@ -163,13 +150,15 @@ impl Validation<'_> {
         let length = walks.iter().map(|walk| walk.steps.len()).max().unwrap_or(0);
         let curve = Curve {
             baseline: Measure::mean(walks.iter().map(|walk| walk.baseline)),
-            sizes: (0..length).map(|at| steps(at).map(|it| it.size).max().unwrap_or(0)).collect(),
+            sizes: (0..length)
+                .map(|at| steps(at).map(|it| it.subset.len()).max().unwrap_or(0))
+                .collect(),
             scores: (0..length).map(|at| steps(at).map(|it| it.score).collect()).collect(),
         };
         let follows = |at: usize| {
             let folds: Vec<_> =
                 self.splits.iter().zip(steps(at).map(|it| &it.predicted[..])).collect();
-            significance(self.problem, &folds) > self.significant()
+            significance(self.problem, &folds) > bar(self.problem)
         };
         let by_the_mean = || {
             let (best, enough) = curve.best_and_enough(self.min_gain, 1.0);
@@ -186,57 +175,13 @@ impl Validation<'_> {
         };
         let enough = by_the_mean().or_else(by_most_folds);
         let (size, helps) = (curve.sizes[enough.unwrap_or(0)], enough.is_some());
-        Verdict { size, helps, curve: curve.points(self.judge) }
+        let met = steps(enough.unwrap_or(0)).map(|it| it.subset.clone());
+        let subsets = met.filter(|subset| subset.len() == size).collect();
+        Verdict { size, helps, curve: curve.points(self.judge), subsets }
     }
 }
 
 /// An estimator's scorer may be unable to score a constant, which then sets no bar.
 fn beats(score: f64, baseline: f64) -> bool {
     !score.is_nan() && (baseline.is_nan() || score > baseline)
-}
-
-/// The score of each fold at each of some rising sizes.
-#[derive(Default)]
-pub(super) struct Curve {
-    pub baseline: f64,
-    pub sizes: Vec<usize>,
-    pub scores: Vec<Vec<f64>>,
-}
-
-impl Curve {
-    fn mean(&self, at: usize) -> f64 {
-        Measure::mean(self.scores[at].iter().copied())
-    }
-
-    /// The curve on which no fold does worse than its own baseline.
-    fn floored(&self, baselines: &[f64]) -> Self {
-        let floor = |(&score, &bar): (&f64, &f64)| if score < bar { bar } else { score };
-        let floored = |scores: &Vec<f64>| scores.iter().zip(baselines).map(floor).collect();
-        let scores = self.scores.iter().map(floored).collect();
-        Self { baseline: self.baseline, sizes: self.sizes.clone(), scores }
-    }
-
-    /// The step that is best when each column must earn `min_gain` of the whole gain over the
-    /// baseline, and the first that is within `errors` standard errors of it.
-    pub fn best_and_enough(&self, min_gain: f64, errors: f64) -> (usize, usize) {
-        let steps = 0..self.sizes.len();
-        let top = steps.clone().map(|at| self.mean(at)).fold(f64::NEG_INFINITY, f64::max);
-        let bottom = if self.baseline.is_nan() { self.mean(0) } else { self.baseline };
-        let price = min_gain * (top - bottom).max(0.0);
-        let worth = |at: usize| (self.mean(at) - price * self.sizes[at] as f64).max(f64::MIN);
-        let best = steps.fold(0, |best, at| if worth(at) > worth(best) { at } else { best });
-        let error = |at: usize| {
-            let gaps = self.scores[best].iter().zip(&self.scores[at]).map(|(a, b)| a - b);
-            let mean = Measure::mean(gaps.clone());
-            let variance = Measure::mean(gaps.clone().map(|gap| (gap - mean).powi(2)));
-            (variance / (gaps.filter(|gap| !gap.is_nan()).count().max(2) - 1) as f64).sqrt()
-        };
-        (best, (0..best).find(|&at| worth(best) - worth(at) <= errors * error(at)).unwrap_or(best))
-    }
-
-    pub fn points(&self, judge: Judge) -> Vec<SizeScore> {
-        let means = self.sizes.iter().enumerate().map(|(at, &size)| (size, self.mean(at)));
-        let point = |(size, score)| SizeScore { size, score: judge.signed(score) };
-        [(0, self.baseline)].into_iter().chain(means).map(point).collect()
-    }
 }

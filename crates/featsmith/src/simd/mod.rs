@@ -7,7 +7,7 @@ mod elementary;
 
 pub use bits::mark;
 pub(crate) use elementary::ROUNDER;
-pub(crate) use elementary::horner;
+pub(crate) use elementary::exp_single;
 pub use elementary::{exp, ln};
 
 /// Partial sums kept by the reductions: enough to hide the latency of addition.

@@ -96,7 +96,7 @@ fn method(selection: &Selection, measure: &str) -> String {
         Selection::Genetic(it) => format!(
             "The search {} after {} and {}; its optimised {measure}, which flatters, is {}.",
             match it.stop {
-                Stop::Converged => "converged",
+                Stop::Converged | Stop::Stalled => "converged",
                 Stop::Generations => "stopped",
                 Stop::TimeLimit => "ran out of time",
             },

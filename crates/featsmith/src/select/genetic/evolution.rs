@@ -1,47 +1,36 @@
 //! The genetic loop.
 
-use std::collections::VecDeque;
-
 use rand::RngExt;
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::history::History;
 use super::population::Population;
+use super::stopping::{Convergence, Stall, Stop};
 use super::{Generation, GeneticSettings, breed};
 use crate::clock::Clock;
-use crate::select::guide::Guide;
+use crate::select::guide::partners::{self, Partners};
+use crate::select::guide::{Guide, descent_cost};
 use crate::select::information;
 use crate::select::problem::Problem;
 use crate::select::score::{Judge, Scorer, Split};
 use crate::select::space::{Space, Subset};
 use crate::{Context, Result, random};
 
-/// The default budget of a native search, in the rough nanoseconds of [`Scorer::cost`].
+/// The default budgets of a native search, in the rough nanoseconds of [`Scorer::cost`]: of the
+/// whole, of waiting for a gain, and of a generation's children in a thorough and a brief search.
 const WORK: f64 = 8e9;
+const WAITING: f64 = 1e7;
+const CHILDREN: (f64, f64) = (2e7, 5e5);
 const ESTIMATOR_GENERATIONS: usize = 20;
 /// The share of the best member that is replaced to start a swap search somewhere new.
 const KICK: f64 = 0.35;
-
-/// Why a search ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stop {
-    /// The columns' frequencies in the population had settled.
-    Converged,
-    /// The last generation was reached.
-    Generations,
-    /// The time was up.
-    TimeLimit,
-}
 
 pub(super) struct Evolution<'a> {
     settings: &'a GeneticSettings,
     problem: &'a Problem,
     space: &'a Space,
     context: &'a Context,
-    /// Present if members are polished.
-    pub guide: Option<Guide<'a>>,
+    partners: Option<Vec<Partners>>,
     pub population: Population<'a>,
     /// The last best member whose neighbours were scored.
     explored: Subset,
@@ -54,69 +43,82 @@ impl<'a> Evolution<'a> {
         space: &'a Space,
         judge: Judge<'a>,
         context: &'a Context,
-    ) -> Result<Self> {
-        let guide = settings.polish.then(|| Guide::new(problem, space, context)).transpose()?;
+    ) -> Self {
         let population = Population::new(Scorer::new(judge, problem, splits), problem.width());
-        Ok(Self { settings, problem, space, context, guide, population, explored: Vec::new() })
+        Self { settings, problem, space, context, partners: None, population, explored: Vec::new() }
+    }
+
+    /// The correlated pairs. They are sought only when needed, since that takes all correlations.
+    pub fn partners(&mut self) -> Result<&[Partners]> {
+        let known =
+            self.partners.take().map_or_else(|| partners::find(self.problem, self.context), Ok)?;
+        Ok(self.partners.insert(known))
     }
 
     /// Starts anew with `seeds`, the guide's choice and random subsets, all of `size` columns.
     pub fn populate(&mut self, size: usize, mut seeds: Vec<Subset>, clock: &Clock) -> Result<()> {
         let cost = self.population.scorer.cost(size);
-        let affordable = cost.map_or(20, |cost| (2e7 / cost).clamp(20.0, 200.0) as usize);
+        let budget = if self.settings.is_brief() { CHILDREN.1 } else { CHILDREN.0 };
+        let affordable = cost.map_or(20, |cost| (budget / cost).clamp(20.0, 200.0) as usize);
         self.population.capacity = self.settings.population_size.unwrap_or(affordable);
         self.population.members.clear();
-        if let Some(guide) = &self.guide {
-            let forward = guide.forward(&self.space.ladder(size), clock)?;
-            seeds.insert(0, guide.descend(forward, clock)?.subset);
+        if self.settings.polish {
+            let visits = if self.partners.is_some() { usize::MAX } else { 2 * size };
+            let mut guide = Guide::new(self.problem, self.space, visits, self.context)?;
+            let forward = guide.forward(size, clock)?;
+            seeds.insert(0, guide.descend(forward, &[], clock)?.subset);
             if cost.is_none() {
                 // An estimator may find use in columns that a linear model cannot.
                 seeds.insert(1, self.space.fill(size, information::ranking(self.problem)));
             }
         }
-        self.population.admit(seeds, clock, self.context)?;
+        self.population.admit(seeds, clock)?;
         let stream = &mut random::stream(self.settings.seed, "population", size as u64);
         let random = (self.population.members.len()..self.population.capacity)
             .map(|_| self.space.fill_randomly(size, Vec::new(), stream));
-        self.population.admit(random.collect(), clock, self.context)
+        self.population.admit(random.collect(), clock)
     }
 
     /// The number of generations that the settings, or the default budget, allow.
     pub fn generations(&self) -> usize {
-        let size = self.population.best().subset.len();
-        let affordable = |cost: f64| {
-            let searching = self.guide.as_ref().map_or(0.0, |guide| guide.descent_cost(size));
-            let generation = cost * (self.population.capacity + 8) as f64 + 2.0 * searching;
-            (WORK / generation).clamp(2.0, 10_000.0) as usize
-        };
-        let default = self.population.scorer.cost(size).map_or(ESTIMATOR_GENERATIONS, affordable);
+        let default = self.affordable(WORK).map_or(ESTIMATOR_GENERATIONS, |it| it.clamp(2, 10_000));
         self.settings.max_generations.unwrap_or(default)
     }
 
+    /// The number of generations that `work` pays for; `None` with an estimator.
+    fn affordable(&self, work: f64) -> Option<usize> {
+        let size = self.population.best().subset.len();
+        let scoring = self.population.scorer.cost(size)? * (self.population.capacity + 8) as f64;
+        let descents = if self.settings.polish { 2.0 } else { 0.0 };
+        Some((work / (scoring + descents * descent_cost(self.problem, size))) as usize)
+    }
+
     pub fn run(&mut self, generations: usize, clock: &Clock) -> Result<(Vec<Generation>, Stop)> {
-        let is_native = self.population.scorer.judge.measure().is_some();
-        let patience = self.settings.patience.unwrap_or(if is_native { 20 } else { 5 });
+        let measure = self.population.scorer.judge.measure();
+        let patience = self.settings.patience.unwrap_or(if measure.is_some() { 20 } else { 5 });
+        let mut convergence = Convergence::new(patience, self.settings.tolerance);
+        let waiting = self.affordable(WAITING).filter(|_| self.settings.is_brief());
+        let mut stall =
+            waiting.zip(measure).map(|(count, it)| Stall::new(count.clamp(3, patience), it));
         let mut history = History::default();
-        let mut recent: VecDeque<Generation> = VecDeque::new();
         let mut number = 0;
         let stop = loop {
             self.context.report("evolving", number, generations)?;
             let census = self.population.census(number, clock.elapsed(), &self.problem.columns);
-            let earlier = if recent.len() == patience { recent.pop_front() } else { None };
-            let converged = earlier.is_some_and(|earlier| {
-                earlier.best_score == census.best_score
-                    && census.distance(&earlier) <= self.settings.tolerance + 1e-9
-            });
-            recent.extend((patience > 0).then(|| census.clone()));
+            let converged = convergence.is_reached_by(&census);
+            let stalled = stall.as_mut().is_some_and(|stall| stall.is_reached_by(&census));
             history.push(census);
             match () {
                 () if converged => break Stop::Converged,
+                () if stalled => break Stop::Stalled,
                 () if number == generations => break Stop::Generations,
                 () if clock.is_up()? => break Stop::TimeLimit,
                 () => number += 1,
             }
-            self.population.admit(self.children(number), clock, self.context)?;
-            self.polish(number, clock)?;
+            self.population.admit(self.children(number), clock)?;
+            if self.settings.polish && !clock.is_up()? {
+                self.polish(number, clock)?;
+            }
         };
         Ok((history.into_records(), stop))
     }
@@ -137,9 +139,10 @@ impl<'a> Evolution<'a> {
     /// Runs a swap search from the best member that has had none and from a shaken copy of the
     /// very best, and then scores the best member's most promising neighbours.
     fn polish(&mut self, generation: usize, clock: &Clock) -> Result<()> {
-        let (Some(guide), population) = (&self.guide, &mut self.population) else {
-            return Ok(());
-        };
+        self.partners()?;
+        let (partners, population) =
+            (self.partners.as_deref().unwrap_or_default(), &mut self.population);
+        let guide = || Guide::new(self.problem, self.space, usize::MAX, self.context);
         let stream = &mut random::stream(self.settings.seed, "kick", generation as u64);
         let best = &population.best().subset;
         let mut starts = vec![breed::child(self.space, best, best, KICK, stream)];
@@ -147,18 +150,20 @@ impl<'a> Evolution<'a> {
             member.polished = true;
             starts.push(member.subset.clone());
         }
-        if clock.is_up()? {
-            return Ok(());
-        }
-        let descend = |start| Ok(guide.descend(guide.fit(start, None)?, clock)?.subset);
+        let descend = |start| {
+            let mut guide = guide()?;
+            Ok(guide.descend(guide.fit(start, None)?, partners, clock)?.subset)
+        };
         let ends = starts.into_par_iter().map(descend).collect::<Result<_>>()?;
-        population.admit(ends, clock, self.context)?;
+        population.admit(ends, clock)?;
 
         if population.best().subset != self.explored && !clock.is_up()? {
             self.explored = population.best().subset.clone();
             let cost = population.scorer.cost(self.explored.len());
-            let count = cost.map_or(8, |cost| (1e7 / cost).clamp(8.0, 512.0) as usize);
-            population.admit(guide.neighbours(&self.explored, count)?, clock, self.context)?;
+            let count = cost.map_or(8, |cost| (2e6 / cost).clamp(8.0, 512.0) as usize);
+            let mut guide = guide()?;
+            population
+                .admit(guide.neighbours(&guide.fit(self.explored.clone(), None)?, count)?, clock)?;
         }
         Ok(())
     }

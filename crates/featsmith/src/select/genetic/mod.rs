@@ -6,13 +6,14 @@ mod history;
 mod population;
 mod settings;
 mod sizing;
+mod stopping;
 
 use evolution::Evolution;
-pub use evolution::Stop;
 pub use history::Generation;
 use serde::Serialize;
 pub use settings::GeneticSettings;
 use sizing::Sizing;
+pub use stopping::Stop;
 
 use super::problem::Problem;
 use super::score::{Judge, Split};
@@ -86,40 +87,41 @@ impl GeneticSettings {
         let sizing = Sizing { settings: self, setup, validation, context: &context.quiet() };
         let clock = overall.share(if self.n_resamples > 0 { 0.5 } else { 1.0 });
 
-        let mut evolution = Evolution::new(self, (problem, splits), space, judge, context)?;
-        let (verdict, seeds) = match setup.size {
-            Some(_) => (None, Vec::new()),
-            None => sizing.choose(&clock.share(0.7)).map(|(it, seeds)| (Some(it), seeds))?,
+        let mut evolution = Evolution::new(self, (problem, splits), space, judge, context);
+        let verdict = match setup.size {
+            Some(_) => None,
+            None => Some(sizing.choose(evolution.partners()?, &clock.share(0.7))?),
         };
         let size = verdict.as_ref().map(|it| it.size).or(setup.size).unwrap_or(1);
         let searching =
             clock.share(if verdict.is_none() && estimator.is_some() { 0.6 } else { 0.9 });
-        let search = || -> Result<_> {
-            evolution.populate(size, seeds, &searching)?;
-            let course = evolution.run(evolution.generations(), &searching)?;
-            Ok((course, Diagnostics::new(problem, &evolution.population.best().subset, context)?))
-        };
-        let (found, clear) =
-            rayon::join(search, || Ok(verdict.is_none() && sizing.clearly_helps()?));
-        let (((history, stop), diagnostics), clear) = (found?, clear?);
-        let best = evolution.population.best();
+        let seeds = verdict.as_ref().map_or(Vec::new(), |it| it.subsets.clone());
+        evolution.populate(size, seeds, &searching)?;
+        let (history, stop) = evolution.run(evolution.generations(), &searching)?;
+        let best = evolution.population.best().clone();
         if best.fitness.score == f64::NEG_INFINITY {
             return Err(Error::Data(
                 "the score is undefined (NaN) on every fold; use larger folds or another scoring"
                     .into(),
             ));
         }
+        let (diagnostics, clear) = rayon::join(
+            || Diagnostics::new(problem, &best.subset, context),
+            || Ok(verdict.is_none() && sizing.clearly_helps()?),
+        );
         let verdict = match verdict {
             Some(verdict) => verdict,
-            None => Verdict::of_size(size, clear || sizing.helps(size, &clock)?),
+            None => {
+                Verdict::of_size(size, clear? || sizing.helps(size, evolution.partners()?, &clock)?)
+            }
         };
 
-        let mut choice = Choice::new(table, setup, judge, (&best.subset, diagnostics), verdict);
+        let mut choice = Choice::new(table, setup, judge, (&best.subset, diagnostics?), verdict);
         let again = |problem: &Problem, left: usize| {
             let (splits, clock) =
                 (Split::all(problem, self.seed)?, overall.share(1.0 / left as f64));
             let mut evolution =
-                Evolution::new(self, (problem, &splits), space, judge, sizing.context)?;
+                Evolution::new(self, (problem, &splits), space, judge, sizing.context);
             evolution.populate(size, Vec::new(), &clock)?;
             evolution.run(evolution.generations(), &clock)?;
             Ok(evolution.population.best().subset.clone())

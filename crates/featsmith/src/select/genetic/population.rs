@@ -9,13 +9,14 @@ use super::Generation;
 use crate::clock::Clock;
 use crate::select::score::{Fitness, Scorer};
 use crate::select::space::Subset;
-use crate::{Context, Result, random};
+use crate::{Result, random};
 
 /// The cache is emptied when it holds this many scores.
 const MOST_CACHED: usize = 1 << 20;
 /// Under a time limit, each thread looks at the clock after about this many nanoseconds.
 const BETWEEN_LOOKS: f64 = 2e6;
 
+#[derive(Clone)]
 pub(super) struct Member {
     pub subset: Subset,
     pub fitness: Fitness,
@@ -54,12 +55,8 @@ impl<'a> Population<'a> {
     }
 
     /// Scores the newcomers, as far as time allows, and keeps the best of them and the members.
-    pub fn admit(
-        &mut self,
-        newcomers: Vec<Subset>,
-        clock: &Clock,
-        context: &Context,
-    ) -> Result<()> {
+    pub fn admit(&mut self, newcomers: Vec<Subset>, clock: &Clock) -> Result<()> {
+        let context = clock.context;
         let Some(size) = newcomers.first().map(Vec::len) else {
             return Ok(());
         };

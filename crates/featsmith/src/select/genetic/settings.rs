@@ -23,7 +23,8 @@ pub struct GeneticSettings {
     pub scoring: Option<Measure>,
     /// The number of members; by default from 20 to 200, the more the cheaper a score is.
     pub population_size: Option<usize>,
-    /// The most generations; by default as many as a fixed amount of work allows.
+    /// The most generations; if neither this nor `patience` is set, the search also ends once
+    /// the best score stalls.
     pub max_generations: Option<usize>,
     /// The chance that a child's column is replaced; by default one column per child.
     pub mutation_rate: Option<f64>,
@@ -89,6 +90,12 @@ impl GeneticSettings {
             }
             None => Ok(()),
         }
+    }
+
+    /// Whether the search may end once it stalls. Without swaps it gains too slowly for that, and a
+    /// user who sets a rule of their own gets no other.
+    pub(super) fn is_brief(&self) -> bool {
+        self.polish && self.patience.is_none() && self.max_generations.is_none()
     }
 
     pub(super) fn wishes(&self) -> Wishes<'_> {

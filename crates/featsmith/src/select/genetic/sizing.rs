@@ -4,18 +4,23 @@ use super::GeneticSettings;
 use super::evolution::Evolution;
 use crate::clock::Clock;
 use crate::models::Measure;
+use crate::select::curve::Curve;
 use crate::select::guide::Guide;
+use crate::select::guide::partners::{Partners, remeasure};
+use crate::select::model::Fit;
 use crate::select::problem::Problem;
 use crate::select::score::{Judge, Split, fold_scores};
 use crate::select::setup::Setup;
 use crate::select::space::Subset;
-use crate::select::validate::{Curve, Validation, Verdict, Visit};
+use crate::select::validate::{Validation, Verdict, Visit};
 use crate::select::{Estimator, information};
 use crate::{Context, Result};
 
 /// With an estimator: the additions tried at each size, and the sizes tried past the best.
 const ADDITIONS: usize = 20;
 const PATIENCE: usize = 3;
+/// About how many columns a fold brings in on its way to the best size.
+const VISITS: usize = 48;
 
 pub(super) struct Sizing<'a> {
     pub settings: &'a GeneticSettings,
@@ -26,38 +31,39 @@ pub(super) struct Sizing<'a> {
 }
 
 impl Sizing<'_> {
-    /// The size, and any good subsets of that size that were met on the way.
-    pub fn choose(&self, clock: &Clock) -> Result<(Verdict, Vec<Subset>)> {
+    pub fn choose(&self, partners: &[Partners], clock: &Clock) -> Result<Verdict> {
         let Judge::Estimator(estimator) = self.validation.judge else {
             let path = |train: &Problem, clock: &Clock, visit: Visit| {
-                let guide = Guide::new(train, &self.setup.space, self.context)?;
-                self.climb(&guide, Some(clock), visit)
+                self.climb(train, partners, clock, visit)
             };
-            return Ok((self.validation.size(&path, clock)?, Vec::new()));
+            return self.validation.size(&path, clock);
         };
         let (curve, mut subsets) = self.grow(estimator, &clock.share(0.6))?;
         // These scores were optimised, and so must show a gain more clearly.
         let (_, enough) = curve.best_and_enough(self.settings.min_gain, 2.0);
-        let helps = self.helps(curve.sizes[enough], clock)?;
+        let helps = self.helps(curve.sizes[enough], partners, clock)?;
         let subset = subsets.swap_remove(if helps { enough } else { 0 });
         let curve = curve.points(self.validation.judge);
-        Ok((Verdict { size: subset.len(), helps, curve }, vec![subset]))
+        Ok(Verdict { size: subset.len(), helps, curve, subsets: vec![subset] })
     }
 
     /// Whether a subset of up to `size` columns helps.
-    pub fn helps(&self, size: usize, clock: &Clock) -> Result<bool> {
+    pub fn helps(&self, size: usize, partners: &[Partners], clock: &Clock) -> Result<bool> {
         let (space, judge) = (&self.setup.space, self.validation.judge);
-        let native = |train: &Problem, _: &Clock, visit: Visit| {
-            self.climb(&Guide::new(train, space, self.context)?, Some(&clock.unlimited()), visit)
+        let native = |train: &Problem, clock: &Clock, visit: Visit| {
+            self.climb(train, partners, clock, visit)
         };
         let evolved = |train: &Problem, clock: &Clock, visit: Visit| {
             let splits = Split::all(train, self.settings.seed)?;
             let mut evolution =
-                Evolution::new(self.settings, (train, &splits), space, judge, self.context)?;
+                Evolution::new(self.settings, (train, &splits), space, judge, self.context);
             evolution.populate(size, Vec::new(), clock)?;
-            if visit(&evolution.population.best().subset)? {
+            let best = |it: &Evolution| {
+                Fit::new(train, it.population.best().subset.clone(), None, None, self.context)
+            };
+            if visit(&best(&evolution)?)? {
                 evolution.run(evolution.generations(), clock)?;
-                visit(&evolution.population.best().subset)?;
+                visit(&best(&evolution)?)?;
             }
             Ok(())
         };
@@ -70,24 +76,26 @@ impl Sizing<'_> {
     /// Whether plain forward selection on one fold settles that, as it quickly does in most cases.
     pub fn clearly_helps(&self) -> Result<bool> {
         let path = |train: &Problem, _: &Clock, visit: Visit| {
-            self.climb(&Guide::plain(train, &self.setup.space, self.context), None, visit)
+            let mut guide = Guide::new(train, &self.setup.space, 1, self.context)?;
+            self.setup.climb(guide.start()?, visit, |fit, size| guide.grow(fit, size))
         };
         Ok(self.validation.judge.measure().is_some() && self.validation.is_clear(&path)?)
     }
 
-    /// Forward selection, with swaps at each size if they have a clock.
-    fn climb(&self, guide: &Guide, swapping: Option<&Clock>, visit: Visit) -> Result<()> {
-        let mut fit = guide.start()?;
-        for &size in &self.setup.ladder {
-            fit = guide.grow(&fit, size)?;
-            if let Some(clock) = swapping {
-                fit = guide.descend(fit, clock)?;
-            }
-            if !visit(&fit.subset)? {
-                break;
-            }
-        }
-        Ok(())
+    /// Forward selection with swaps at each size.
+    fn climb(
+        &self,
+        train: &Problem,
+        partners: &[Partners],
+        clock: &Clock,
+        visit: Visit,
+    ) -> Result<()> {
+        let mut guide = Guide::new(train, &self.setup.space, VISITS, self.context)?;
+        let partners = remeasure(partners, train);
+        self.setup.climb(guide.start()?, visit, |fit, size| {
+            let grown = guide.grow(fit, size)?;
+            guide.descend(grown, &partners, clock)
+        })
     }
 
     /// The estimator's best subset of each size, from short searches that build on each other.
@@ -99,15 +107,15 @@ impl Sizing<'_> {
             Ok(fold_scores(estimator, problem, splits, std::slice::from_ref(subset))?.concat())
         };
         let mut evolution =
-            Evolution::new(self.settings, (problem, splits), space, judge, self.context)?;
-        let (guide, informative) =
-            (Guide::plain(problem, space, context), information::ranking(problem));
+            Evolution::new(self.settings, (problem, splits), space, judge, self.context);
+        let mut guide = Guide::new(problem, space, 1, context)?;
+        let informative = information::ranking(problem);
         let mut curve = Curve { baseline: Measure::mean(scores(&Vec::new())?), ..Curve::default() };
         let mut subsets: Vec<Subset> = Vec::new();
         for (step, &size) in ladder.iter().enumerate() {
             context.report("choosing the size", step, ladder.len())?;
             let last = subsets.last().map_or(space.kept(), Vec::as_slice).to_vec();
-            let linear = guide.additions(&last)?;
+            let linear = guide.additions(&guide.fit(last.clone(), None)?)?;
             let others = informative.iter().filter(|j| !last.contains(j));
             let added = linear.iter().take(ADDITIONS / 3).chain(others).take(ADDITIONS);
             let with = |&j: &usize| space.fill(size, [&[j], &last[..], &linear].concat());
@@ -124,7 +132,7 @@ impl Sizing<'_> {
                 };
                 let smaller = [last.clone()].into_iter().chain(space.leaders(&best).map(without));
                 evolution.population.members.clear();
-                evolution.population.admit(smaller.collect(), clock, context)?;
+                evolution.population.admit(smaller.collect(), clock)?;
                 let better = &evolution.population.best().subset;
                 if *better != last {
                     (curve.scores[step - 1], subsets[step - 1]) = (scores(better)?, better.clone());

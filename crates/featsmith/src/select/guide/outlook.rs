@@ -1,7 +1,7 @@
 //! What adding, dropping and swapping columns would do to a fit. The figures are exact for least
 //! squares, and one Newton step's worth for logistic regression.
 
-use super::Partners;
+use super::partners::Partners;
 use crate::linalg::{self, Mat, MatRef};
 use crate::select::space::{Space, Subset};
 use crate::simd;
@@ -76,7 +76,7 @@ pub(super) struct Move {
 
 pub(super) struct Outlook<'a> {
     space: &'a Space,
-    subset: Subset,
+    pub subset: Subset,
     outputs: Vec<Quadratic>,
     /// Whether each column can be added.
     open: Vec<bool>,

@@ -1,17 +1,23 @@
-//! Setting up the programme, and ranking the columns by its solution.
+//! Setting up the programme and solving it.
+
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
 
 use super::{Dependence, QpSettings, simplex, spectrum};
-use crate::linalg::Mat;
+use crate::select::correlations::Symmetric;
 use crate::select::information;
 use crate::select::problem::Problem;
-use crate::select::space::Subset;
+use crate::select::unusable::redundant;
 use crate::supervision::pick;
-use crate::{Context, Result, Target, memory, simd};
+use crate::{Context, Result, Target, memory, random, simd};
 
-pub(super) struct Ranking {
-    /// All columns: those that must stay, then the rest from best to worst.
+/// The mean similarity of too many columns is estimated from this many.
+const SAMPLED: usize = 512;
+
+pub(super) struct Programme {
+    /// All columns by weight, and those without by how near they are to getting some.
     pub order: Vec<usize>,
-    kept: usize,
+    pub most_relevant: usize,
     pub weights: Vec<f64>,
     pub relevance: Vec<f64>,
     pub alpha: f64,
@@ -21,10 +27,12 @@ pub(super) struct Ranking {
     pub screened: bool,
 }
 
-impl Ranking {
-    pub fn new(
+impl Programme {
+    /// Weighs the most relevant `candidates`.
+    pub fn solve(
         problem: &Problem,
         kept: &[usize],
+        candidates: usize,
         settings: &QpSettings,
         context: &Context,
     ) -> Result<Self> {
@@ -33,40 +41,47 @@ impl Ranking {
             Dependence::MutualInformation => information::relevance(problem),
         };
         // Copies would share their weight, and a constant, being like nothing, would attract it.
-        let mut redundant = problem.redundant(kept);
+        let mut redundant = redundant(problem, kept);
         redundant.truncate(problem.width() - 1);
         let mut is_entrant = vec![true; problem.width()];
         redundant.iter().for_each(|&j| is_entrant[j] = false);
         let mut entrants = Vec::from_iter((0..problem.width()).filter(|&j| is_entrant[j]));
         entrants.sort_by(|&a, &b| relevance[b].total_cmp(&relevance[a]));
-        let surplus = entrants.split_off(settings.max_candidates.min(entrants.len()));
+        let (usable, most_relevant) = (entrants.clone(), entrants[0]);
+        let surplus = entrants.split_off(candidates.min(entrants.len()));
         entrants.sort_unstable();
 
         let mut q = similarity(problem, &entrants, settings.similarity, context)?;
-        let b = pick(&relevance, &entrants);
-        let alpha = settings.alpha.unwrap_or_else(|| balance(&q, &b));
+        let mean_relevance = simd::sum(&pick(&relevance, &usable)) / usable.len() as f64;
+        let balance = |mean: f64| if mean > 0.0 { mean / (mean + mean_relevance) } else { 0.5 };
+        let alpha = match settings.alpha {
+            Some(alpha) => alpha,
+            None if surplus.is_empty() => balance(mean_among(&q, usable.len())),
+            // The entrants' own means would make relevance count for far too little.
+            None => {
+                let stream = &mut random::stream(settings.seed, "similarity", 0);
+                let mut sample = Vec::from_iter(usable.sample(stream, SAMPLED).copied());
+                sample.sort_unstable();
+                balance(mean_among(
+                    &similarity(problem, &sample, settings.similarity, context)?,
+                    usable.len(),
+                ))
+            }
+        };
         let shift = (-spectrum::least_eigenvalue(&q, context)?).max(0.0);
-        for j in 0..b.len() {
-            q[(j, j)] += shift;
-            q.col_as_slice_mut(j).iter_mut().for_each(|value| *value *= 1.0 - alpha);
-        }
-        let solution =
-            simplex::minimise(&q, &Vec::from_iter(b.iter().map(|b| alpha * b)), context)?;
+        q.raise_diagonal(shift);
+        let b = Vec::from_iter(entrants.iter().map(|&j| alpha * relevance[j]));
+        let solution = simplex::minimise(&q, 1.0 - alpha, &b, context)?;
 
-        // Among columns without weight, the one of least gradient is the nearest to getting some.
         let key = |at: usize| (-solution.weights[at], solution.gradient[at]);
         let mut places = Vec::from_iter(0..entrants.len());
         places.sort_by(|&a, &b| key(a).0.total_cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)));
-        let ranked = [&pick(&entrants, &places)[..], &surplus, &redundant].concat();
+        let order = [&pick(&entrants, &places)[..], &surplus, &redundant].concat();
         let mut weights = vec![0.0; problem.width()];
         entrants.iter().zip(&solution.weights).for_each(|(&j, &weight)| weights[j] = weight);
         Ok(Self {
-            order: kept
-                .iter()
-                .chain(ranked.iter().filter(|j| !kept.contains(j)))
-                .copied()
-                .collect(),
-            kept: kept.len(),
+            order,
+            most_relevant,
             weights,
             relevance,
             alpha,
@@ -75,25 +90,14 @@ impl Ranking {
             screened: !surplus.is_empty(),
         })
     }
-
-    pub fn first(&self, size: usize) -> Subset {
-        let mut subset = self.order[..size].to_vec();
-        subset.sort_unstable();
-        subset
-    }
-
-    /// The number of columns that must stay or weigh more than `threshold`; at least one.
-    pub fn count_above(&self, threshold: f64) -> usize {
-        let heavy = self.order[self.kept..].iter().filter(|&&j| self.weights[j] > threshold);
-        (self.kept + heavy.count()).max(1)
-    }
 }
 
-/// The α that gives similarity and relevance the same mean.
-fn balance(q: &Mat<f64>, b: &[f64]) -> f64 {
-    let size = b.len() as f64;
-    let similarity = (0..b.len()).map(|j| simd::sum(q.col_as_slice(j))).sum::<f64>() / size / size;
-    if similarity > 0.0 { similarity / (similarity + simd::sum(b) / size) } else { 0.5 }
+/// The mean similarity among `count` columns, of which `q` holds all or a sample.
+fn mean_among(q: &Symmetric, count: usize) -> f64 {
+    let (size, count) = (q.size() as f64, count as f64);
+    let own: f64 = (0..q.size()).map(|j| q.column(j)[j]).sum();
+    let others = (0..q.size()).map(|j| simd::sum(q.column(j))).sum::<f64>() - own;
+    (own + others * (count - 1.0) / (size - 1.0).max(1.0)) / size / count
 }
 
 fn similarity(
@@ -101,24 +105,20 @@ fn similarity(
     columns: &[usize],
     kind: Dependence,
     context: &Context,
-) -> Result<Mat<f64>> {
+) -> Result<Symmetric> {
     let what = || format!("the similarities of {} columns", columns.len());
-    let bytes = 8.0 * (columns.len().pow(2) * context.threads().min(5)) as f64;
+    let bytes = 10.0 * columns.len().pow(2) as f64;
     memory::ensure_fits(bytes, what, "lower max_candidates")?;
-    if kind == Dependence::MutualInformation {
-        return information::similarity(problem, columns, context);
+    match kind {
+        Dependence::Correlation => problem.correlations_of(columns, |r| r.abs().min(1.0), context),
+        Dependence::MutualInformation => information::similarity(problem, columns, context),
     }
-    let mut matrix = problem.correlations_of(columns, context)?;
-    for j in 0..columns.len() {
-        matrix.col_as_slice_mut(j).iter_mut().for_each(|r| *r = r.abs().min(1.0));
-    }
-    Ok(matrix)
 }
 
 /// `|r|`, or for classes the correlation ratio, which is `|r|` when there are two.
 fn correlations_with_target(problem: &Problem) -> Vec<f64> {
     let Target::Classes { codes, labels } = problem.target() else {
-        return problem.products(&problem.response).iter().map(|r| r.abs().min(1.0)).collect();
+        return (0..problem.width()).map(|j| problem.relevance(j).abs().min(1.0)).collect();
     };
     let by_class = |values: &[f64]| {
         let mut sums = vec![0.0; labels.len()];
@@ -133,5 +133,5 @@ fn correlations_with_target(problem: &Problem) -> Vec<f64> {
         let between: f64 = classes.map(|(sum, total)| sum * sum / total).sum();
         (between / codes.len() as f64).sqrt().min(1.0)
     };
-    (0..problem.width()).map(ratio).collect()
+    (0..problem.width()).into_par_iter().with_min_len(64).map(ratio).collect()
 }

@@ -1,7 +1,7 @@
 //! A convex quadratic programme on the simplex, by sequential minimal optimisation: each step moves
 //! weight between the two columns that promise the greatest fall (Fan, Chen and Lin, 2005).
 
-use crate::linalg::Mat;
+use crate::select::correlations::Symmetric;
 use crate::{Context, Result, simd};
 
 /// The spread of the gradient at which to stop. It bounds the error of the objective.
@@ -12,26 +12,33 @@ const FLAT: f64 = 1e-14;
 const STEPS_PER_COLUMN: usize = 500;
 const LANES: usize = 16;
 
-/// The minimiser of `aᵀQa − bᵀa` with `a ≥ 0` and `Σa = 1`.
+/// The minimiser of `scale·aᵀQa − bᵀa` with `a ≥ 0` and `Σa = 1`.
 pub(super) struct Solution {
     pub weights: Vec<f64>,
     pub gradient: Vec<f64>,
     pub objective: f64,
 }
 
-/// Solves the programme. `q` must be positive semidefinite, with both triangles filled.
-pub(super) fn minimise(q: &Mat<f64>, b: &[f64], context: &Context) -> Result<Solution> {
+/// Solves the programme. `q` must be positive semidefinite.
+pub(super) fn minimise(
+    q: &Symmetric,
+    scale: f64,
+    b: &[f64],
+    context: &Context,
+) -> Result<Solution> {
     let size = b.len();
-    let diagonal: Vec<f64> = (0..size).map(|j| q[(j, j)]).collect();
-    let mut weights = vec![1.0 / size as f64; size];
-    let mut gradient: Vec<f64> =
-        (0..size).map(|j| 2.0 * simd::dot(q.col_as_slice(j), &weights) - b[j]).collect();
+    let diagonal: Vec<f64> = (0..size).map(|j| q.column(j)[j]).collect();
+    // Most columns end without weight, so starting from one saves a step for each.
+    let mut gradient = Vec::from_iter(b.iter().map(|b| -b));
+    let (mut weights, first) = (vec![0.0; size], least(&gradient));
+    weights[first] = 1.0;
+    simd::add_scaled(&mut gradient, 2.0 * scale, q.column(first));
     let mut merits = vec![0.0; size];
     for _ in 0..STEPS_PER_COLUMN * size.max(200) {
         context.check()?;
         let step = simd::vectorized(
             #[inline(always)]
-            || step(q, &diagonal, &mut weights, &mut gradient, &mut merits),
+            || step((q, scale), &diagonal, &mut weights, &mut gradient, &mut merits),
         );
         if step.is_none() {
             break;
@@ -44,15 +51,16 @@ pub(super) fn minimise(q: &Mat<f64>, b: &[f64], context: &Context) -> Result<Sol
 /// Moves weight to the column of least gradient; `None` at the minimum.
 #[inline(always)]
 fn step(
-    q: &Mat<f64>,
+    (q, scale): (&Symmetric, f64),
     diagonal: &[f64],
     weights: &mut [f64],
     gradient: &mut [f64],
     merits: &mut [f64],
 ) -> Option<()> {
     let to = least(gradient);
-    let (lowest, own, shared) = (gradient[to], diagonal[to], q.col_as_slice(to));
-    let curvature = |diagonal: f64, shared: f64| (own + diagonal - 2.0 * shared).max(FLAT);
+    let (lowest, own, shared) = (gradient[to], diagonal[to], q.column(to));
+    let curvature =
+        |diagonal: f64, shared: f64| (scale * (own + diagonal - 2.0 * shared)).max(FLAT);
     let columns = weights.iter().zip(&*gradient).zip(diagonal.iter().zip(shared));
     for (merit, ((&weight, &slope), (&diagonal, &shared))) in merits.iter_mut().zip(columns) {
         let excess = slope - lowest;
@@ -67,9 +75,8 @@ fn step(
     let moved = free.min(weights[from]);
     weights[from] -= moved;
     weights[to] += moved;
-    for (slope, (gained, lost)) in gradient.iter_mut().zip(shared.iter().zip(q.col_as_slice(from)))
-    {
-        *slope += 2.0 * moved * (gained - lost);
+    for (slope, (gained, lost)) in gradient.iter_mut().zip(shared.iter().zip(q.column(from))) {
+        *slope += 2.0 * scale * moved * (gained - lost);
     }
     Some(())
 }

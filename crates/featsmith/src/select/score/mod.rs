@@ -1,15 +1,16 @@
 //! Scoring subsets by cross-validation. Inside this module a higher score is always better.
 
-mod binary;
 mod lanes;
 mod least_squares;
 mod logistic;
-mod series;
+mod moments;
 mod split;
 
 use least_squares::LeastSquares;
+use logistic::LogisticFolds;
 pub(super) use split::Split;
 
+use super::model::Fit;
 use super::problem::Problem;
 use super::space::Subset;
 use crate::models::Measure;
@@ -84,25 +85,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The test score and predictions of a model of `subset`.
+    /// The test score and predictions of a model of the columns that were fitted to `train`.
     pub fn hold_out(
         self,
         problem: &Problem,
         split: &Split,
-        subset: &[usize],
-        context: &Context,
+        (train, fit): (&Problem, &Fit),
     ) -> Result<(f64, Vec<f64>)> {
-        let measure = match self {
-            Self::Native(measure) => measure,
-            Self::Estimator(it) => {
-                return it.predict(&pick(&problem.columns, subset), &split.in_table(problem));
+        match self {
+            Self::Native(measure) => {
+                let predicted = fit.predict(train, problem, split)?;
+                Ok((self.signed(split.score(measure, &predicted)), predicted))
             }
-        };
-        let predicted = match problem.target().task() {
-            Task::Regression => least_squares::predict(problem, split, subset)?,
-            _ => logistic::predict(problem, split, subset, &mut None, context)?,
-        };
-        Ok((self.signed(split.score(measure, &predicted)), predicted))
+            Self::Estimator(it) => {
+                it.predict(&pick(&problem.columns, &fit.subset), &split.in_table(problem))
+            }
+        }
     }
 }
 
@@ -124,47 +122,51 @@ impl Fitness {
 /// Scores the subsets of one problem.
 pub(super) struct Scorer<'a> {
     pub judge: Judge<'a>,
-    problem: &'a Problem,
-    splits: &'a [Split],
-    least_squares: Option<LeastSquares<'a>>,
+    model: Model<'a>,
+}
+
+enum Model<'a> {
+    LeastSquares(LeastSquares<'a>),
+    Logistic(LogisticFolds<'a>),
+    Estimator(&'a dyn Estimator, &'a Problem, &'a [Split]),
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(judge: Judge<'a>, problem: &'a Problem, splits: &'a [Split]) -> Self {
-        let measure = judge.measure().filter(|_| problem.target().task() == Task::Regression);
-        let least_squares = measure.map(|measure| LeastSquares::new(problem, splits, measure));
-        Self { judge, problem, splits, least_squares }
+        let model = match (judge, problem.target().task()) {
+            (Judge::Estimator(estimator), _) => Model::Estimator(estimator, problem, splits),
+            (Judge::Native(measure), Task::Regression) => {
+                Model::LeastSquares(LeastSquares::new(problem, splits, measure))
+            }
+            (Judge::Native(measure), _) => {
+                Model::Logistic(LogisticFolds::new(problem, splits, measure))
+            }
+        };
+        Self { judge, model }
     }
 
     pub fn fitness(&mut self, subsets: &[Subset], context: &Context) -> Result<Vec<Fitness>> {
-        let plain = |score| Fitness::new(self.judge.signed(score), 0.0);
-        match (&mut self.least_squares, self.judge) {
-            (Some(model), _) => {
-                Ok(model.scores(subsets, context)?.into_iter().map(plain).collect())
+        let tied = |(score, loss): (f64, f64)| Fitness::new(self.judge.signed(score), -loss);
+        let plain = |score| tied((score, 0.0));
+        Ok(match &mut self.model {
+            Model::LeastSquares(it) => {
+                it.scores(subsets, context)?.into_iter().map(plain).collect()
             }
-            (None, Judge::Native(measure)) => {
-                let scores =
-                    logistic::scores(self.problem, self.splits, subsets, measure, context)?;
-                let fitness =
-                    |(score, loss): (f64, f64)| Fitness::new(self.judge.signed(score), -loss);
-                Ok(scores.into_iter().map(fitness).collect())
+            Model::Logistic(it) => it.scores(subsets, context)?.into_iter().map(tied).collect(),
+            Model::Estimator(estimator, problem, splits) => {
+                let scores = fold_scores(*estimator, problem, splits, subsets)?;
+                scores.into_iter().map(Measure::mean).map(plain).collect()
             }
-            (None, Judge::Estimator(estimator)) => {
-                let scores = fold_scores(estimator, self.problem, self.splits, subsets)?;
-                Ok(scores.into_iter().map(Measure::mean).map(plain).collect())
-            }
-        }
+        })
     }
 
     /// Roughly the nanoseconds that one core needs for a subset; `None` for an estimator.
     pub fn cost(&self, size: usize) -> Option<f64> {
-        self.judge.measure()?;
-        let cells = self.splits.len() * self.problem.height() * (size + 4);
-        Some(match (&self.least_squares, self.problem.target().class_count()) {
-            (Some(model), _) => model.cost(size),
-            (None, Some(classes @ 3..)) => (cells * classes * (20 + size / 4)) as f64 / 4.0,
-            (None, _) => (cells * (60 + size)) as f64 / 32.0,
-        })
+        match &self.model {
+            Model::LeastSquares(model) => Some(model.cost(size)),
+            Model::Logistic(model) => Some(model.cost(size)),
+            Model::Estimator(..) => None,
+        }
     }
 }
 

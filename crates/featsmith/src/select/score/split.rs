@@ -1,6 +1,6 @@
 //! One fold, with everything learnt from its training rows alone.
 
-use crate::models::{Design, Measure, Spread};
+use crate::models::{Measure, Spread};
 use crate::select::problem::Problem;
 use crate::supervision::{Fold, pick};
 use crate::{Result, Target, memory, simd};
@@ -25,7 +25,7 @@ impl Split {
         let folds = problem.supervision.folds(seed)?;
         let what = || format!("{} folds of {} rows", folds.len(), problem.height());
         memory::ensure_fits(
-            24.0 * (folds.len() * problem.height()) as f64,
+            32.0 * (folds.len() * problem.height()) as f64,
             what,
             "use fewer folds",
         )?;
@@ -69,26 +69,10 @@ impl Split {
         self.score(measure, &self.constant.iter().flat_map(repeated).collect::<Vec<_>>())
     }
 
-    /// The training and test designs of `subset`, imputed and standardised by the training rows.
-    pub fn designs(&self, problem: &Problem, subset: &[usize]) -> Result<[Design; 2]> {
-        let parts = [&self.train, &self.test];
-        let design = |part: &Part| Design::with_room(part.rows.len(), subset.len() + 1);
-        let mut designs = [design(&self.train)?, design(&self.test)?];
-        let mut values = parts.map(|part| vec![0.0; part.rows.len()]);
-        for &j in subset {
-            parts
-                .iter()
-                .zip(&mut values)
-                .for_each(|(part, out)| problem.gather(j, &part.rows, out));
-            let spread = Spread::of(&values[0], &self.train.weights);
-            for (design, values) in designs.iter_mut().zip(&mut values) {
-                match spread {
-                    Some(spread) => spread.standardise(values),
-                    None => values.fill(0.0),
-                }
-                design.push(values);
-            }
-        }
-        Ok(designs)
+    /// The spread of column `j` in the training rows.
+    pub fn spread(&self, problem: &Problem, j: usize) -> Option<Spread> {
+        let mut values = vec![0.0; self.train.rows.len()];
+        problem.gather(j, &self.train.rows, &mut values);
+        Spread::of(&values, &self.train.weights)
     }
 }
