@@ -1,6 +1,7 @@
 //! Writing tables whose columns come from a source file or are computed.
 
 mod delimited;
+mod labels;
 mod parquet_writer;
 mod rows;
 mod transform;

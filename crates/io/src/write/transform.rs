@@ -2,7 +2,7 @@
 
 use arrow_schema::DataType;
 use featsmith::recipe::{Counts, Outputs};
-use featsmith::{Column, Context, Recipe, Table, memory};
+use featsmith::{Context, Recipe, Table, memory};
 
 use super::{Destination, Layout, Origin, Written};
 use crate::batch::Batch;
@@ -111,7 +111,7 @@ fn compute(
     let read = || {
         recipe.numeric_inputs(Outputs::Computed).iter().filter_map(|&it| Some((it, inputs[it]?)))
     };
-    let mut columns = vec![Column::Opaque; inputs.len()];
+    let mut columns = super::labels::columns(recipe, inputs, batch)?;
     for (input, j) in read() {
         columns[input] = batch.view(j)?;
     }
