@@ -5,10 +5,12 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn import linear_model as lm
-from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -147,6 +149,44 @@ def test_preprocessing(step):
 def test_models(model, method):
     X = table()[0]
     assert_same(model.fit(X[["b", "c"]], X.floor), X[["b", "c"]], method)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        PLSRegression(2),
+        GridSearchCV(lm.Ridge(), {"alpha": [0.1, 10]}, cv=2),
+        TransformedTargetRegressor(lm.Ridge(), func=np.log, inverse_func=np.exp),
+        TransformedTargetRegressor(lm.Ridge(), func=np.log1p, inverse_func=np.expm1),
+        TransformedTargetRegressor(
+            make_pipeline(StandardScaler(), lm.Ridge()), transformer=StandardScaler()
+        ),
+    ],
+)
+def test_linear_models_in_their_usual_wrappers(model):
+    X, y = table()
+    assert_same(make_pipeline(preparation(), model).fit(X, y + 1), table(1)[0], "predict")
+
+
+def test_an_unknown_transform_of_the_target_is_refused():
+    X, y = table()
+    model = TransformedTargetRegressor(lm.Ridge(), func=np.arcsinh, inverse_func=np.sinh)
+    with pytest.raises(ValueError, match="as its inverse_func"):
+        Recipe.from_pipeline(model.fit(X[["b"]], y))
+
+
+def test_the_command_applies_a_recipe_that_reads_labels(command, tmp_path):
+    X, y = table()
+    pipeline = make_pipeline(preparation(), lm.Ridge()).fit(X, y)
+    Recipe.from_pipeline(pipeline).save(tmp_path / "model.json")
+    X.to_csv(tmp_path / "words.csv", index=False)
+    X.astype({"member": int}).to_csv(tmp_path / "digits.csv", index=False)
+    X.to_parquet(tmp_path / "typed.parquet")
+    for name in ("words.csv", "digits.csv", "typed.parquet"):
+        command("apply", "model.json", name, "-o", "out.csv")
+        np.testing.assert_allclose(
+            pd.read_csv(tmp_path / "out.csv").prediction, pipeline.predict(X)
+        )
 
 
 def test_other_steps_are_refused_by_name():

@@ -18,7 +18,7 @@ import pytest
 from featsmith import Recipe
 
 COMMAND = [sys.executable, "-m", "featsmith"]
-RATIO = ["pairs", "data.csv", "--target", "y", "--operations", "div"]
+RATIO = ["pairs", "data.csv", "--target", "y", "--operators", "div"]
 DATA = """\
 id,day,note,a,b,y
 007,2024-01-15," x, ""y"" ",1.50,4,10
@@ -49,12 +49,13 @@ def write_long(rows=150_000, end=""):
 
 
 def test_other_columns_travel_unchanged_and_the_command_says_why(command):
-    done = command("pairs", "data.csv", "--target", "Y", "--operations", "div", "-o", "-")
+    done = command("pairs", "data.csv", "--target", "Y", "--operators", "div", "-o", "-")
     added = ["a / b", "0.375", "0", "", "0.75", "3.5"]
     expected = [f"{line},{cell}" for line, cell in zip(DATA.splitlines(), added, strict=True)]
     assert done.stdout.splitlines() == expected
     assert "Read data.csv: 5 rows, 6 columns (separated by commas)" in done.stderr
-    assert "id (identifier); day (dates); note (text" in done.stderr
+    assert "Not used: id (identifier); day (dates)" in done.stderr
+    assert "Read as categories: note (text)" in done.stderr
     assert "1 row without a value of 'y'" in done.stderr
 
 

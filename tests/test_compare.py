@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator
 from sklearn.datasets import load_iris
 from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.linear_model import LinearRegression, RidgeCV
-from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit, cross_validate
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeCV
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, TimeSeriesSplit, cross_validate
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -62,6 +63,7 @@ def test_groups_stay_whole():
     assert compare(twice, noise, groups=np.tile(range(90), 2), **options)["score"].max() < 0
 
 
+@pytest.mark.filterwarnings("ignore:2 of 9 rows")
 def test_augmentation_gets_the_repeated_rows_control():
     models = {"linear": LinearRegression(), "near": KNeighborsRegressor(), "leaky": RidgeCV()}
     result = compare(X, y, steps={"pv": fs.ProcrustesAugmenter(n_sets=2)}, models=models)
@@ -69,15 +71,69 @@ def test_augmentation_gets_the_repeated_rows_control():
     assert rows.loc["near", "size"].to_dict() == {"none": 288, "pv": 864, "pv (repeated rows)": 864}
     assert rows["gain"]["linear", "pv (repeated rows)"] == pytest.approx(0, abs=1e-9)
     assert abs(rows["gain"]["linear", "pv"]) > 1e-7
+    assert rows["verdict"]["linear", "pv (repeated rows)"] == "same"
     assert "copies of its own training rows" in rows["error"]["leaky", "pv"]
 
 
 def test_a_failure_loses_nothing_else():
     steps = {"pairs": fs.ArithmeticFeatures(), "bad": fs.CorrelationFilter(threshold=7)}
-    result = compare(X, y, steps=steps, models=[LinearRegression(), KNeighborsRegressor(500)])
+    with pytest.warns(UserWarning, match="4 of 6 rows have no score; the first error is .*thresh"):
+        result = compare(X, y, steps=steps, models=[LinearRegression(), KNeighborsRegressor(500)])
     assert result["score"].notna().tolist() == [True, True, False, False, False, False]
     assert "in the step: threshold" in result["error"][2]
     assert "in the model" in result["error"][3]
+
+
+class Copies(BaseEstimator):
+    def fit_resample(self, X, y):
+        return np.tile(X, (50, 1)), np.tile(y, 50)
+
+
+def test_added_rows_are_better_only_if_they_beat_their_control():
+    result = compare(X, y, steps=Copies(), models=Ridge(100))
+    assert result["gain"][1] > 0.3
+    assert result["verdict"].tolist() == ["", "same", "better"]
+
+
+@pytest.mark.parametrize("scoring", ["r2", "rmse"])
+def test_verdicts_do_not_depend_on_the_targets_unit(scoring):
+    steps = {"pairs": fs.ArithmeticFeatures(), "one": SelectKBest(f_regression, k=1)}
+    result = compare(X, 1e-9 * y, steps=steps, scoring=scoring)
+    assert result["verdict"].tolist() == ["", "better", "worse"]
+
+
+def test_weights_reach_the_model_and_the_score():
+    weights, model = np.random.default_rng(4).exponential(size=90), Ridge()
+    scores = [
+        model.fit(X[a], y[a], weights[a]).score(X[b], y[b], weights[b])
+        for a, b in KFold(3).split(X)
+    ]
+    models = [make_pipeline(StandardScaler(with_std=False), model), KNeighborsRegressor()]
+    with pytest.warns(UserWarning, match="KNeighborsRegressor takes no sample_weight"):
+        result = compare(X, y, steps=None, models=models, cv=KFold(3), sample_weight=weights)
+    assert result["score"][0] == pytest.approx(np.mean(scores))
+
+
+def test_groups_reach_a_model_that_takes_them():
+    tuned = GridSearchCV(Ridge(), {"alpha": [0.1, 1]}, cv=GroupKFold(2))
+    models = {"alone": tuned, "inside": make_pipeline(StandardScaler(), tuned)}
+    assert compare(X, y, models=models, groups=np.arange(90) // 3)["score"].min() > 0.8
+
+
+@pytest.mark.parametrize("scoring", ["recall", "average_precision", "auc"])
+def test_text_labels_are_scored_on_the_rarer_class(scoring):
+    options = {"models": LogisticRegression(), "scoring": scoring, "cv": KFold(3), "steps": None}
+    is_ill = y > np.quantile(y, 0.75)
+    expected = compare(X, is_ill.astype(int), **options)["score"][0]
+    assert compare(X, np.where(is_ill, "ill", "well"), **options)["score"][0] == pytest.approx(
+        expected
+    )
+
+
+def test_a_named_list_is_a_chain():
+    chain = [fs.ArithmeticFeatures(), SelectKBest(f_regression, k=1)]
+    result = compare(X, y, steps={"list": chain, "pipeline": make_pipeline(*chain)})
+    assert result["score"][1] == result["score"][2] > 0.95
 
 
 CALLS = []

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from featsmith import CorrelationFilter
-from featsmith._moments import Moments
+from featsmith import CorrelationFilter, Moments
 from test_filter import related
 
 

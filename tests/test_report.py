@@ -63,7 +63,7 @@ def test_the_tree_reads_as_the_rule_behind_the_data():
     report = fs.FeatureSearch("tree", random_state=0).fit(data, grown).report(data, grown)
     assert report.finding.startswith("Nothing helps")
     tree = " ".join(text(section(report, "The tree")).split())
-    assert "if age ≤ 17.5 → child 100% of 18 rows if age > 17.5 → adult 100% of 82 rows" in tree
+    assert "if age ≤ 17.5 → child 18 of 18 rows if age > 17.5 → adult 82 of 82 rows" in tree
 
 
 def test_filter_lists_pairs_and_drops():
@@ -126,6 +126,25 @@ def test_bad_calls_are_refused():
         fitted.report(X, None)
 
 
+@pytest.mark.parametrize("step", [fs.FeatureSearch(effort=0), fs.QPSelector(2)])
+@pytest.mark.parametrize("name", ["groups", "sample_weight"])
+def test_a_report_needs_what_the_fit_had(step, name):
+    given = {name: 1 + np.arange(len(y)) // 3}
+    with pytest.raises(ValueError, match=f"fitted with {name}"):
+        step.fit(X, y, **given).report(X, y)
+    is_weighted = "count each row by its weight" in step.report(X, y, **given).html
+    assert is_weighted == (name == "sample_weight")
+    assert step.fit(X, y).report(X, y).finding
+
+
+def test_a_search_is_scored_by_the_measure_asked_for():
+    search = fs.FeatureSearch(effort=0, max_features=1).fit(X, y > 60)
+    assert "the AUC of logistic" in search.report(X, y > 60, scoring="roc_auc").finding
+    for wrong in ("r2", "best"):
+        with pytest.raises(ValueError, match="scoring must be"):
+            search.report(X, y > 60, scoring=wrong)
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "step",
@@ -146,7 +165,9 @@ def test_awkward_tables(step, columns):
     ("arguments", "heading"),
     [
         (["search", "--effort", "0", "--max-features", "2"], "The equation"),
-        (["search", "--model", "tree", "--max-features", "1", "--no-evidence"], "The tree"),
+        (["search", "--model", "tree", "--max-features", "1", "--no-validation"], "The tree"),
+        (["fit"], "The equation"),
+        (["fit", "--model", "tree", "--no-validation"], "The tree"),
         (["pairs"], "Scores by fold"),
         (["filter"], "Columns kept against threshold"),
         (["select"], "The genetic search"),

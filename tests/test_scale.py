@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import engines
-from featsmith import ArithmeticFeatures, CorrelationFilter, QPSelector, sample
+from featsmith import ArithmeticFeatures, CorrelationFilter, FeatureSearch, QPSelector, sample
 
 
 @pytest.fixture(params=["dask", "spark"])
@@ -48,6 +48,14 @@ def test_selection_learns_from_a_sample_of_stated_size(spread):
     selector = QPSelector(1).fit(spread(table(120_000)), "y")
     assert (selector.n_rows_sampled_, selector.recipe_.names) == (100_000, ["d"])
     assert "y" not in selector.feature_names_in_
+
+
+def test_the_search_takes_the_size_of_its_sample(spread):
+    frame = spread(table(3000))
+    search = FeatureSearch(effort=0, sample_size=500).fit(frame, "y")
+    assert search.n_rows_sampled_ == search.n_rows_searched_ == 500
+    with pytest.raises(ValueError, match="sample_size must be a whole number from 1, got 0"):
+        FeatureSearch(sample_size=0).fit(frame, "y")
 
 
 def test_a_sample_is_seeded_even_and_in_order(spread):

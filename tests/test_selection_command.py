@@ -27,7 +27,13 @@ def select(command, *arguments, data="data.csv"):
 def test_selects_saves_and_reports(command, frame, tmp_path, method):
     arguments = "--method", method, "-o", "out.csv", "--recipe", "r.json", "--resamples", 4
     text = command("select", "data.csv", "--target", "y", *arguments).stdout
-    for words in ("Chose 2 of 6 columns for regression", "Held-out R²", "VIF", "BIC", "100%"):
+    for words in (
+        "Chose 2 of 6 columns for regression",
+        "ridge regression, R²",
+        "VIF",
+        "BIC",
+        "100%",
+    ):
         assert words in text
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), frame[["b", "e", "town", "y"]])
     command("apply", "r.json", "data.csv", "-o", "again.csv")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ._filter import CorrelationFilter
     from ._genetic import GeneticSelector
     from ._lazy.sampling import sample
+    from ._moments import Moments
     from ._pairs import ArithmeticFeatures
     from ._pcv import pcv
     from ._qp import QPSelector
@@ -29,6 +30,7 @@ __all__ = [
     "CorrelationFilter",
     "FeatureSearch",
     "GeneticSelector",
+    "Moments",
     "ProcrustesAugmenter",
     "QPSelector",
     "Recipe",
@@ -47,6 +49,7 @@ _MODULES = {
     "CorrelationFilter": "_filter",
     "FeatureSearch": "_search",
     "GeneticSelector": "_genetic",
+    "Moments": "_moments",
     "ProcrustesAugmenter": "_augmenter",
     "QPSelector": "_qp",
     "Recipe": "_recipe",

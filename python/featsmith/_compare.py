@@ -1,28 +1,27 @@
 """Whether a step helps a model, cross-validated with and without it."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import narwhals as nw
-import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
 from ._comparison.fold import Outcome, run_fold
 from ._comparison.journal import Journal
-from ._comparison.plan import BASELINE, Dataset, Variant, datasets, model_choices, variants
+from ._comparison.plan import Dataset, Variant, datasets, model_choices, variants
+from ._comparison.summary import summary
 from ._job import seed_from
-
-MEANS = ("size", "columns", "step_seconds", "model_seconds")
 
 
 def compare(
     X: Any,
     y: Any = None,
     *,
-    steps: Any,
+    steps: Any = None,
     models: Any,
     grids: Mapping[str, Any] | None = None,
     cv: Any = 5,
@@ -30,6 +29,7 @@ def compare(
     scoring: Any = None,
     task: str | Mapping[str, str] = "auto",
     groups: Any = None,
+    sample_weight: Any = None,
     resume: str | os.PathLike[str] | None = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
@@ -39,6 +39,7 @@ def compare(
 
     A step is fitted once on each fold's training rows, and serves every model.
 
+    >>> import numpy as np
     >>> from sklearn.linear_model import LinearRegression
     >>> from featsmith import ArithmeticFeatures
     >>> X = np.random.default_rng(0).normal(size=(100, 3))
@@ -50,10 +51,10 @@ def compare(
     Parameters
     ----------
     X, y : table and target
-        Or, without `y`, a dict from names to `(X, y)` or `(X, y, groups)`.
-    steps : step, list of steps, or dict of names to steps
-        Transformers, objects with `fit_resample`, or pipelines of both. A step that adds rows
-        also gets a control that only repeats rows.
+        Or, without `y`, a dict from names to `(X, y)`, which groups and weights may follow.
+    steps : step, list of steps, or dict of names to steps, default=None
+        Transformers, objects with `fit_resample`, or pipelines of both; in a dict, a list is a
+        chain. A step that adds rows also gets a control that only repeats rows.
     models : estimator, list of estimators, or dict of names to estimators
         A name may hold a `(classifier, regressor)` pair. A table gets those that suit its task.
     grids : dict of step names to parameter grids, default=None
@@ -61,11 +62,15 @@ def compare(
     cv : int, splitter or list of splits, default=5
         A number gives shuffled folds that spread classes evenly and keep groups whole.
     scoring : str or callable, default=None
-        A scikit-learn scorer. None is macro-F1 or R².
+        A measure of the selectors, or any scikit-learn scorer. None is macro-F1 or R². A measure
+        of one class, such as "recall", is of the class 1 or else of the rarer of two.
     task : {"auto", "classification", "regression"} or dict by table, default="auto"
         "auto" follows the models if they are all of one kind, and otherwise the target.
     groups : array, default=None
-        Rows that share a label are never split between training and testing.
+        Rows that share a label are never split between training and testing, nor within a step or
+        a model that takes groups.
+    sample_weight : array, default=None
+        How much each row counts in the score, the model, and any step that takes weights.
     resume : path, default=None
         A file that records each result as it comes. A later call computes only what it lacks.
     random_state : int, RandomState or Generator, default=0
@@ -79,13 +84,14 @@ def compare(
     -------
     frame
         Of the first table's kind, or pandas for an array, with a row for each table, model and
-        step: `score`, its `spread` over folds, the `gain` over no step and its `gain_spread`, the
-        train–test `gap`, the model's `size`, its `columns`, `step_seconds` and `model_seconds` for
-        a fold, the `settings` that the grid search chose, and the `error` if a fold failed.
+        step: `score`, its `spread` over folds, the `gain` over no step, its `gain_spread` and the
+        `verdict` on it, the train–test `gap`, the model's `size`, its `columns`, `step_seconds`
+        and `model_seconds` for a fold, the `settings` that the grid search chose, and the `error`
+        if a fold failed.
     """
     seed = seed_from(random_state) % 2**32
     choices, tried = model_choices(models), variants(steps, grids or {})
-    tables = datasets(X, y, groups, choices, task, cv, inner_cv, scoring, seed)
+    tables = datasets((X, y, groups, sample_weight), choices, task, cv, inner_cv, scoring, seed)
     journal = Journal(resume)
     outcomes: dict[tuple[str, str, str], dict[int, Outcome]] = defaultdict(dict)
     pending = []
@@ -104,19 +110,23 @@ def compare(
 
     parallel = Parallel(-1 if n_jobs is None else n_jobs, return_as="generator_unordered")
     finished = parallel(delayed(_run)(at, *work) for at, work in enumerate(pending))
-    for at, by_model in tqdm(finished, "comparing", len(pending), leave=False, disable=not verbose):
+    hidden = None if verbose else True  # None shows the bar only on a terminal or in a notebook.
+    for at, by_model in tqdm(finished, "comparing", len(pending), leave=False, disable=hidden):
         table, variant, fold, keys = pending[at]
         for model, outcome in by_model.items():
             outcomes[table.name, model, variant.name][fold] = outcome
             journal.add(keys[model], outcome)
 
-    rows = [
-        {"table": table.name, "task": table.task, "model": model, "step": variant.name}
-        | _summary(outcomes[table.name, model, variant.name], outcomes[table.name, model, BASELINE])
-        for table in tables
-        for model in table.models
-        for variant in tried
-    ]
+    rows = []
+    for table in tables:
+        for model in table.models:
+            folds = {it.name: outcomes[table.name, model, it.name] for it in tried}
+            ordered = {step: [it[fold] for fold in sorted(it)] for step, it in folds.items()}
+            place = {"table": table.name, "task": table.task, "model": model}
+            rows += [place | {"step": step} | summary(step, ordered) for step in ordered]
+    if errors := [row["error"] for row in rows if row["error"]]:
+        message = f"{len(errors)} of {len(rows)} rows have no score; the first error is {errors[0]}"
+        warnings.warn(message, stacklevel=2)
     first = nw.from_native(tables[0].X, eager_only=True, pass_through=True)
     backend: Any = first.implementation if isinstance(first, nw.DataFrame) else "pandas"
     columns = {name: [row[name] for row in rows] for name in rows[0]}
@@ -127,20 +137,3 @@ def _run(
     at: int, table: Dataset, variant: Variant, fold: int, models: Mapping[str, str]
 ) -> tuple[int, dict[str, Outcome]]:
     return at, run_fold(table, variant, fold, list(models))
-
-
-def _summary(folds: dict[int, Outcome], baseline: dict[int, Outcome]) -> dict[str, Any]:
-    """Means over all the folds. One failure leaves none, since the rest would not compare."""
-    ordered = [folds[fold] for fold in sorted(folds)]
-    scores = np.array([outcome.score for outcome in ordered])
-    gains = scores - [baseline[fold].score for fold in sorted(folds)]
-    return {
-        "score": float(scores.mean()),
-        "spread": float(scores.std()),
-        "gain": float(gains.mean()),
-        "gain_spread": float(gains.std()),
-        "gap": float(np.mean([outcome.train_score for outcome in ordered]) - scores.mean()),
-        **{name: float(np.mean([getattr(it, name) for it in ordered])) for name in MEANS},
-        "settings": " | ".join(outcome.settings for outcome in ordered if outcome.settings),
-        "error": next((outcome.error for outcome in ordered if outcome.error), ""),
-    }

@@ -15,6 +15,7 @@ from ._job import settings
 from ._moments import Moments, native_target
 from ._recipe import Recipe
 from ._report import FilterReport
+from ._supervision import check_task
 
 
 class Reason(NamedTuple):
@@ -183,6 +184,7 @@ class CorrelationFilter(FilterReport, RecipeSelector):
         return dict(zip(grid, counts, strict=True))
 
     def _settings(self, frame: Frame) -> str:
+        check_task(self.task)
         return settings(
             threshold=self.threshold,
             method="custom" if callable(self.method) else self.method,

@@ -6,7 +6,7 @@ from typing import Any, Self
 from . import _core
 from ._frames import Frame, as_frame
 from ._job import job
-from ._supervision import _is_categorical, _target, vector
+from ._supervision import target_column
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,4 @@ class Moments:
 
 def native_target(frame: Frame, y: Any, task: str) -> tuple[Any, str] | None:
     """The target of the rows of `frame`, as the filter's native functions take it."""
-    if y is None:
-        return None
-    return _target(vector(y, "y", frame.rows), task == "auto" and _is_categorical(y)), task
+    return None if y is None else (target_column(y, task, frame.rows), task)

@@ -50,7 +50,8 @@ class Recipe:
         """The one recipe that does what a fitted scikit-learn pipeline, or one step of it, does.
 
         Besides featsmith's steps it absorbs `SimpleImputer`, `StandardScaler`, `OneHotEncoder`,
-        `ColumnTransformer` and a final linear or logistic model, and refuses any other step.
+        `ColumnTransformer` and a final linear, logistic or PLS model, also within a grid search
+        or a `TransformedTargetRegressor`. It refuses any other step.
         """
         from ._pipeline import fuse
 

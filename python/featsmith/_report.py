@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._frames import as_frame
-from ._measures import MEASURES
+from ._measures import MEASURES, SCORERS
 from ._supervision import supervision
 
 SETS_SHOWN = 3
@@ -52,23 +52,41 @@ def _rows(step: Any, X: Any, y: Any, sample_weight: Any, groups: Any, **options:
     return frame.table(), known, name if isinstance(name, str) and name else "the target"
 
 
-def _supervised_rows(step: Any, *data: Any) -> Any:
-    return _rows(step, *data, task=step.task_, cv=step.cv, class_weight=step.class_weight)
+def _supervised_rows(step: Any, X: Any, y: Any, sample_weight: Any, groups: Any) -> Any:
+    for name, given in (("groups", groups), ("sample_weight", sample_weight)):
+        if given is None and name in step._companions:
+            raise ValueError(
+                f"{type(step).__name__} was fitted with {name}, so its report needs {name}"
+            )
+    options = {"task": step.task_, "cv": step.cv, "class_weight": step.class_weight}
+    return _rows(step, X, y, sample_weight, groups, **options)
 
 
 class SearchReport:
     """Gives `FeatureSearch` its report."""
 
-    def report(self: Any, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Report:
+    def report(
+        self: Any,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        scoring: str | None = None,
+    ) -> Report:
         """Scores by fold, each formula with its plot, and the resulting equation or tree.
 
         The search is repeated in each fold of these rows, so this takes a few times as long as
-        `fit`.
+        `fit`. `scoring` is one of the selectors' own measures; by default macro-F1 or R².
         """
         recipe = self._fitted_recipe()
-        fitted = json.dumps(recipe.steps[0]["settings"]), self.gains_.tolist(), self.cut_short_
+        if scoring is not None and not (isinstance(scoring, str) and scoring in MEASURES):
+            raise ValueError(f"scoring must be one of {list(SCORERS)}, got {scoring!r}")
+        options = json.dumps(recipe.steps[0]["settings"])
+        outcome, measure = (self.gains_.tolist(), self.cut_short_), MEASURES.get(scoring or "")
         rows = _supervised_rows(self, X, y, sample_weight, groups)
-        return Report(*_core.report_search(recipe._native, *fitted, rows, self._job()))
+        page = _core.report_search(recipe._native, options, outcome, measure, rows, self._job())
+        return Report(*page)
 
 
 class PairsReport:

@@ -48,6 +48,8 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
         The folds in which a formula must hold up.
     class_weight : "balanced" or dict, default=None
         How much each class counts.
+    sample_size : int, default=100000
+        The number of rows to draw from a Dask or Spark frame.
     random_state : int, RandomState or Generator, default=None
         One seed gives one result, for any number of threads.
     n_jobs : int, default=None
@@ -68,6 +70,8 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
         "classification" or "regression".
     n_rows_searched_ : int
         Fewer than the table's rows if it was sampled.
+    n_rows_sampled_ : int
+        The number of rows drawn, after a fit on a Dask or Spark frame.
     cut_short_ : bool
         Whether `time_limit` stopped the search.
     n_features_in_, feature_names_in_
@@ -88,6 +92,7 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
         bounds: bool = True,
         cv: Any = 5,
         class_weight: Any = None,
+        sample_size: int = 100_000,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -103,6 +108,7 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
         self.bounds = bounds
         self.cv = cv
         self.class_weight = class_weight
+        self.sample_size = sample_size
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -133,7 +139,7 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
         self.gains_ = np.array(gains)
         if self.cut_short_:
             message = f"the search was cut short by time_limit={self.time_limit}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self
 
 

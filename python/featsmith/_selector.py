@@ -63,6 +63,7 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
             groups=groups,
         )
         self.task_ = known.task
+        self._note_companions(sample_weight, groups)
         trials = None
         if self.estimator is not None or (self.scoring is not None and measure is None):
             if self.scoring is None:

@@ -40,6 +40,7 @@ class SupervisedMixin(TableEstimator):
     task_: str
     n_rows_sampled_: int
     """Set by a fit on a Dask or Spark frame."""
+    _companions: tuple[str, ...] = ()
 
     def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
         """Read the arguments of `fit`. Sets `task_` and the record of the columns."""
@@ -53,8 +54,14 @@ class SupervisedMixin(TableEstimator):
         }
         native = supervision(frame, y, sample_weight=sample_weight, groups=groups, **options)
         self.task_ = native.task
+        self._note_companions(sample_weight, groups)
         seed = seed_from(getattr(self, "random_state", 0))
         return Training(frame, native, seed, vector(y, "y"), group_codes(groups, frame.rows))
+
+    def _note_companions(self, sample_weight: Any, groups: Any) -> None:
+        """Remember which of these `fit` was given, since a report without them would mislead."""
+        given = {"sample_weight": sample_weight, "groups": groups}
+        self._companions = tuple(name for name, it in given.items() if it is not None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -73,19 +80,16 @@ def supervision(
     groups: Any = None,
 ) -> _core.Supervision:
     """The native supervision for the rows of `frame`."""
-    if task not in ("auto", "classification", "regression"):
-        raise ValueError(f"task must be 'auto', 'classification' or 'regression', got {task!r}")
+    check_task(task)
     values = vector(y, "y", frame.rows)
-    weights: Floats | None = None
-    if sample_weight is not None:
-        if np.isscalar(sample_weight):
-            sample_weight = np.full(frame.rows, sample_weight)
-        weights = vector(sample_weight, "sample_weight", frame.rows).astype(np.float64)
+    weights: Floats | None = (
+        None if sample_weight is None else row_weights(sample_weight, frame.rows)
+    )
     if isinstance(class_weight, Mapping):
         weights = _class_weights(class_weight, values) * (1.0 if weights is None else weights)
     elif class_weight not in (None, "balanced"):
         raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {class_weight!r}")
-    target = _target(values, as_labels=task == "auto" and _is_categorical(y))
+    target = target_column(y, task, frame.rows)
     codes = group_codes(groups, frame.rows)
     splits = _splits(cv, frame, values, groups)
     native = _core.Supervision(target, task, weights, class_weight == "balanced", codes, splits)
@@ -94,8 +98,25 @@ def supervision(
     return native
 
 
+def check_task(task: Any) -> None:
+    if task not in ("auto", "classification", "regression"):
+        raise ValueError(f"task must be 'auto', 'classification' or 'regression', got {task!r}")
+
+
+def row_weights(sample_weight: Any, rows: int) -> NDArray[np.float64]:
+    """A weight for each row, from as many or from one."""
+    if np.isscalar(sample_weight) and not isinstance(sample_weight, str):
+        sample_weight = np.full(rows, sample_weight)
+    return vector(sample_weight, "sample_weight", rows).astype(np.float64)
+
+
 def vector(values: Any, what: str, rows: int | None = None) -> NDArray[Any]:
     """One value per row, from a list, array, series or one-column frame."""
+    if isinstance(values, str):
+        raise ValueError(
+            f"{what} must have a value for each row, got {values!r}; "
+            f"for a column of a pandas frame, pass X.pop({values!r})"
+        )
     array = np.asarray(values)
     if array.dtype.kind in "US" and isinstance(values, list | tuple):
         array = np.array(values, dtype=object)  # Or NaN among text would become the label "nan".
@@ -130,7 +151,9 @@ def _is_categorical(y: Any) -> bool:
     return isinstance(data, nw.Series) and data.dtype in (nw.Categorical, nw.Enum)
 
 
-def _target(values: NDArray[Any], as_labels: bool) -> Floats | Labels | None:
+def target_column(y: Any, task: str, rows: int) -> Floats | Labels | None:
+    """The target as the native module takes a column."""
+    values, as_labels = vector(y, "y", rows), task == "auto" and _is_categorical(y)
     if values.dtype.kind in "cmM":
         raise ValueError(f"the target must hold numbers or class labels, got {values.dtype}")
     if as_labels or values.dtype.kind in "bUST":
@@ -156,14 +179,19 @@ def _splits(cv: Any, frame: Frame, y: NDArray[Any], groups: Any) -> Any:
         raise ValueError(f"cv must be at least 2 folds, a splitter or a list of splits, got {cv!r}")
     if hasattr(cv, "split"):
         cv = cv.split(frame.native, y, None if groups is None else vector(groups, "groups"))
-    splits = [(_rows(train, frame.rows), _rows(test, frame.rows)) for train, test in cv]
+    splits = [_split(pair, frame.rows) for pair in cv]
     if not splits:
         raise ValueError("cv gave no splits; a generator serves one fit only, so pass a list")
     return splits
 
 
-def _rows(side: Any, rows: int) -> NDArray[np.uintp]:
+def _split(pair: Any, rows: int) -> tuple[NDArray[np.uintp], NDArray[np.uintp]]:
+    every = np.arange(rows, dtype=np.uintp)
     try:
-        return np.arange(rows, dtype=np.uintp)[side]
+        train, test = pair
+    except (TypeError, ValueError):
+        raise ValueError(f"cv must hold (train, test) pairs of rows, got {pair!r}") from None
+    try:
+        return every[train], every[test]
     except IndexError as cause:
         raise ValueError(f"cv must be splits of {rows} rows: {cause}") from None

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use featsmith::Task;
+use featsmith::models::Measure;
 
+use crate::choices;
 use crate::reading::ReadArgs;
 
 /// What every learning command takes.
@@ -35,7 +37,7 @@ pub struct DataArgs {
     #[arg(long)]
     pub json: bool,
     /// Learn from a uniform sample of this many rows [default: a million at most, and fewer of a
-    /// wide table, for search, select and pairs]
+    /// wide table, for search, select, fit and pairs]
     #[arg(long, value_name = "N")]
     pub sample: Option<NonZeroUsize>,
     /// How to read the table.
@@ -61,11 +63,15 @@ pub struct RecipeArgs {
 #[derive(Debug, Clone, Default, Args)]
 pub struct SupervisionArgs {
     /// The kind of prediction; auto takes labels and up to 20 whole numbers for classes
-    #[arg(long, value_enum, default_value_t)]
-    pub task: TaskArg,
+    #[arg(long, default_value = "auto", value_parser = choices::task())]
+    pub task: Task,
     /// Rows that share a value of this column are never split between training and testing
+    /// [default: a column of patients or samples, if there is one]
     #[arg(long, value_name = "COL")]
     pub group: Option<String>,
+    /// Treat the rows as independent, even if a column looks like one of patients or samples
+    #[arg(long, conflicts_with = "group")]
+    pub no_group: bool,
     /// Validate on later rows only, by this column of numbers or dates
     #[arg(long, value_name = "COL", conflicts_with = "group")]
     pub time: Option<String>,
@@ -73,30 +79,37 @@ pub struct SupervisionArgs {
     #[arg(long, value_name = "COL")]
     pub weight: Option<String>,
     /// Make every class count the same
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "RULE")]
     pub class_weight: Option<ClassWeight>,
     /// The number of cross-validation folds [default: 5]
     #[arg(long, value_name = "FOLDS")]
     pub cv: Option<usize>,
 }
 
-/// The values of `--task`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-#[allow(missing_docs, reason = "clap would print it")]
-pub enum TaskArg {
-    #[default]
-    Auto,
-    Classification,
-    Regression,
-}
+impl SupervisionArgs {
+    /// For a command that reads a target but makes no folds.
+    pub fn ungrouped(task: Task) -> Self {
+        Self { task, no_group: true, ..Self::default() }
+    }
 
-impl From<TaskArg> for Task {
-    fn from(task: TaskArg) -> Self {
-        match task {
-            TaskArg::Auto => Self::Auto,
-            TaskArg::Classification => Self::Classification,
-            TaskArg::Regression => Self::Regression,
+    /// A measure of quantities makes the task regression, whatever the target's values.
+    pub fn measured_by(&self, measure: Option<Measure>) -> Self {
+        match (self.task, measure) {
+            (Task::Auto, Some(Measure::R2 | Measure::Rmse)) => {
+                Self { task: Task::Regression, ..self.clone() }
+            }
+            _ => self.clone(),
         }
+    }
+
+    /// The number of folds.
+    pub fn folds(&self) -> usize {
+        self.cv.unwrap_or(5)
+    }
+
+    /// Whether the user has left open which rows belong together.
+    pub fn seeks_groups(&self) -> bool {
+        !self.no_group && self.group.is_none() && self.time.is_none()
     }
 }
 

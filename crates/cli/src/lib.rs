@@ -4,7 +4,9 @@
 //! the job loads, prints with [`print`](mod@print), and hands the recipe back to the job.
 
 pub mod arguments;
+mod choices;
 pub mod commands;
+mod evidence;
 pub mod files;
 pub mod job;
 pub mod print;
@@ -16,7 +18,7 @@ use std::io::ErrorKind;
 use std::panic::{self, AssertUnwindSafe};
 
 use clap::Parser;
-use commands::{apply, augment, filter, pairs, search, select, show};
+use commands::{apply, augment, filter, fit, pairs, search, select, show};
 pub use job::Job;
 
 /// Interpretable feature engineering for tables.
@@ -32,6 +34,8 @@ enum Command {
     Filter(filter::Args),
     /// Choose the few columns that predict the target best
     Select(select::Args),
+    /// Fit a linear model or a small tree, score it on held-out rows, and make it a recipe
+    Fit(fit::Args),
     /// Add rows to a small collinear table, by Procrustes cross-validation
     Augment(augment::Args),
     /// Transform a table with a saved recipe
@@ -60,6 +64,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Pairs(args) => pairs::run(args),
         Command::Filter(args) => filter::run(args),
         Command::Select(args) => select::run(args),
+        Command::Fit(args) => fit::run(args),
         Command::Augment(args) => augment::run(args),
         Command::Apply(args) => apply::run(args),
         Command::Show(args) => show::run(args),

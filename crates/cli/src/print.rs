@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use featsmith::memory::readable_count;
+pub use featsmith_report::text::count;
 
 use crate::watch;
 
@@ -49,7 +50,7 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Re
 
 /// Lays out rows under a header. Columns of numbers are aligned to the right.
 pub fn aligned(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let header = header.iter().map(|&title| title.to_owned()).collect();
+    let header = header.iter().map(|title| visible(title)).collect();
     let escape = |row: Vec<String>| row.iter().map(|cell| visible(cell)).collect();
     let rows: Vec<Vec<String>> = std::iter::once(header).chain(rows).map(escape).collect();
     let is_number = |cell: &str| {
@@ -72,11 +73,6 @@ pub fn aligned(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> 
 pub fn visible(text: &str) -> String {
     let spell = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(spell).collect()
-}
-
-/// A count with its noun, such as `1 row` or `1,030 rows`.
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", readable_count(count), if count == 1 { "" } else { "s" })
 }
 
 /// The first `most` names, and how many more there are.

@@ -29,10 +29,12 @@ pub mod formula;
 pub mod generate;
 pub mod memory;
 pub mod models;
+pub mod predictor;
 pub mod random;
 pub mod recipe;
 pub mod select;
 pub mod simd;
+pub mod subjects;
 pub mod supervision;
 pub mod table;
 

@@ -7,9 +7,10 @@ use featsmith::augment::Summary;
 use featsmith::evidence::Trial;
 use featsmith::filter::Dropped;
 use featsmith::generate::SearchSettings;
+use featsmith::models::Measure;
 use featsmith::select::{Generation, SizeScore};
 use featsmith_io::WholeFile;
-use featsmith_report::{Augmentation, Data, Formulas, HeldOut, Ranking, Report, Selection};
+use featsmith_report::{Augmentation, Change, Data, Formulas, HeldOut, Ranking, Report, Selection};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
@@ -45,7 +46,7 @@ impl Rows<'_> {
     ) -> PyResult<Page> {
         let Self(table, supervision, target) = self;
         let data = Data { table: &table.table()?, supervision: &supervision.0, target };
-        job.run(py, |context| make(data, context).map(page))
+        job.run(py, |context| data.by_subject(|data| make(data, context)).map(page))
     }
 }
 
@@ -54,16 +55,19 @@ fn report_search(
     py: Python,
     recipe: &PyRecipe,
     settings: &str,
-    gains: Vec<f64>,
-    cut_short: bool,
+    outcome: (Vec<f64>, bool),
+    measure: Option<&str>,
     rows: Rows,
     job: Job,
 ) -> PyResult<Page> {
     let SearchSettings { model, seed, .. } = settings::parse(settings)?;
+    let (gains, cut_short) = outcome;
     let gains = gains.into_iter().map(|gain| Some(gain).filter(|it| !it.is_nan())).collect();
+    let measure = measure.map(named).transpose()?;
     let found = Formulas { recipe: &recipe.0, gains, model, cut_short };
     rows.report(py, job, |data, context| {
-        let trial = Trial { model, seed, ..Trial::default() };
+        measure.iter().try_for_each(|it: &Measure| it.check(&data.supervision.target))?;
+        let trial = Trial { model, measure, seed, ..Trial::default() };
         let held_out = HeldOut::measure(&recipe.0, &trial, data.table, data.supervision, context)?;
         featsmith_report::search(&found, data, &held_out, context)
     })
@@ -205,6 +209,13 @@ fn report_augmentation(
     job.run(py, |_| featsmith_report::augmentation(made).map(page))
 }
 
+/// What the change between two scores of each fold amounts to; empty if no fold has both.
+#[pyfunction]
+fn verdict(before: Vec<f64>, after: Vec<f64>, higher_is_better: bool) -> String {
+    let change = Change::between(&before, &after, higher_is_better);
+    change.map_or(String::new(), |it| format!("{:?}", it.verdict).to_lowercase())
+}
+
 /// Writes a file whole or not at all.
 #[pyfunction]
 fn save_report(path: PathBuf, html: &str) -> std::io::Result<()> {
@@ -219,5 +230,6 @@ pub(crate) fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(report_pairs, module)?)?;
     module.add_function(wrap_pyfunction!(report_search, module)?)?;
     module.add_function(wrap_pyfunction!(report_selection, module)?)?;
+    module.add_function(wrap_pyfunction!(verdict, module)?)?;
     module.add_function(wrap_pyfunction!(save_report, module)?)
 }

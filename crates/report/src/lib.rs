@@ -1,7 +1,8 @@
 //! Fitted steps as self-contained HTML pages, without scripts or anything from a network.
 //!
 //! `summary` reduces a step to a bounded amount of numbers, `plot` draws numbers, `html` writes
-//! markup, and `pages` says what each step's report holds.
+//! markup, and `pages` says what each step's report holds. The command shares [`text`] and
+//! [`wording`].
 //!
 //! ```
 //! use featsmith::filter::{Correlations, FilterSettings};
@@ -26,10 +27,12 @@ mod plot;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
+pub mod wording;
 
 pub use html::Report;
 pub use pages::{
-    Augmentation, Formulas, Ranking, Selection, augmentation, filter, pairs, search, selection,
+    Augmentation, Formulas, Ranking, Selection, augmentation, filter, pairs, predictor, search,
+    selection,
 };
-pub use summary::{Data, HeldOut};
+pub use summary::{Change, Coefficient, Data, Equation, HeldOut, Verdict, folds_with_like};

@@ -6,15 +6,15 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
-from sklearn.metrics import get_scorer
-from sklearn.utils.validation import has_fit_parameter
 
 from .._base import TableEstimator
 from .._frames import as_frame
 from .._pv_sets import take_rows
 from .._self_validation import refuse_self_validation
 from .._supervision import supervision
+from .part import Part, takes_weights
 from .plan import Dataset, Rows, Variant, parts
 from .size import model_size
 
@@ -35,19 +35,19 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Prepared:
-    """A fold's rows after the step, each as `(X, y)`."""
+    """A fold's rows after the step."""
 
-    learn: tuple[Any, Any]
-    train: tuple[Any, Any]
+    learn: Part
+    train: Part
     """The training rows without any that were added."""
-    test: tuple[Any, Any]
+    test: Part
     resampled: bool
 
 
 def run_fold(table: Dataset, variant: Variant, fold: int, models: list[str]) -> dict[str, Outcome]:
     """Each model's outcome, with the settings that suit it best if there is a choice."""
     train, test = table.folds[fold]
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), config_context(enable_metadata_routing=False):
         # The same warning would come from every fold, step and model.
         warnings.simplefilter("ignore")
         if len(variant.candidates) == 1:
@@ -119,36 +119,42 @@ def _fresh(estimator: Any, table: Dataset, settings: dict[str, Any]) -> Any:
 def _prepare(
     table: Dataset, variant: Variant, settings: dict[str, Any], train: Rows, test: Rows
 ) -> Prepared:
-    X = own = take_rows(table.X, train)
-    y, held_out, resampled = table.y[train], take_rows(table.X, test), False
-    groups = None if table.groups is None else table.groups[train]
-    for part in parts(None if variant.step is None else _fresh(variant.step, table, settings)):
-        takes_groups = groups is not None and has_fit_parameter(part, "groups")
-        grouping = {"groups": groups} if takes_groups else {}
-        if hasattr(part, "fit_resample"):
-            more = part.fit_resample(X, y, **grouping)
-            sources = getattr(part, "sample_indices_", np.arange(len(more[1])) % len(y))
+    whole = Part(table.X, table.y, table.groups, table.weights)
+    learn = own = whole.take(train)
+    held_out, resampled = whole.take(test), False
+    for step in parts(None if variant.step is None else _fresh(variant.step, table, settings)):
+        if hasattr(step, "fit_resample"):
+            X, y = step.fit_resample(learn.X, learn.y, **learn.offer(step))
+            sources = getattr(step, "sample_indices_", np.arange(len(y)) % len(learn.y))
+            learn, resampled = learn.take(sources), True
             # Copies of a row belong together in any folds that a later part makes.
-            groups = sources if groups is None else groups[sources]
-            X, y = (take_rows(X, sources), y[sources]) if variant.repeats else more
-            resampled = True
+            learn = replace(learn, groups=sources if learn.groups is None else learn.groups)
+            learn = learn if variant.repeats else replace(learn, X=X, y=y)
         else:
-            X = part.fit_transform(X, y, **grouping)
-            own, held_out = part.transform(own) if resampled else X, part.transform(held_out)
-    return Prepared((X, y), (own, table.y[train]), (held_out, table.y[test]), resampled)
+            learn = replace(learn, X=step.fit_transform(learn.X, learn.y, **learn.offer(step)))
+            own = replace(own, X=step.transform(own.X)) if resampled else learn
+            held_out = replace(held_out, X=step.transform(held_out.X))
+    return Prepared(learn, own, held_out, resampled)
 
 
 def _judge(table: Dataset, name: str, rows: Prepared) -> Outcome:
-    model, scorer = _fresh(table.models[name], table, {}), get_scorer(table.scoring)
+    model = _fresh(table.models[name], table, {})
     if rows.resampled:
-        refuse_self_validation(model, len(rows.learn[1]))
+        refuse_self_validation(model, len(rows.learn.y))
+    if table.weights is not None and not takes_weights(model):
+        raise ValueError(f"{type(model).__name__} takes no sample_weight")
     start = perf_counter()
-    model.fit(*rows.learn)
+    model.fit(rows.learn.X, rows.learn.y, **rows.learn.offer(model))
     seconds = perf_counter() - start
+
+    def score(part: Part) -> float:
+        weighting = {} if part.sample_weight is None else {"sample_weight": part.sample_weight}
+        return float(table.scorer(model, part.X, part.y, **weighting))
+
     return Outcome(
-        score=float(scorer(model, *rows.test)),
-        train_score=float(scorer(model, *rows.train)),
+        score=score(rows.test),
+        train_score=score(rows.train),
         size=model_size(model),
-        columns=rows.test[0].shape[1],
+        columns=rows.test.X.shape[1],
         model_seconds=seconds,
     )

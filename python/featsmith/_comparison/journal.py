@@ -63,6 +63,6 @@ def _digest(table: Dataset) -> str:
     X = nw.from_native(table.X, eager_only=True, pass_through=True)
     if isinstance(X, nw.DataFrame):
         X = [(it.name, str(it.dtype), np.asarray(it.to_numpy())) for it in X.iter_columns()]
-    rows = X, table.y, table.groups, table.folds
-    rules = table.task, table.inner_cv, table.scoring, table.seed
+    rows = X, table.y, table.groups, table.weights, table.folds
+    rules = table.task, table.inner_cv, table.scorer, table.seed
     return joblib.hash((rows, rules, _core.__version__, sklearn.__version__))

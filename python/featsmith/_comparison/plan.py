@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import is_classifier, is_regressor
-from sklearn.metrics import get_scorer
 from sklearn.model_selection import ParameterGrid
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from .._frames import as_frame
-from .._supervision import supervision, vector
+from .._supervision import row_weights, supervision, vector
+from .scoring import scorer
 
 BASELINE = "none"
+FORMS = "(X, y), (X, y, groups) or (X, y, groups, sample_weight)"
 Rows = NDArray[np.intp]
 
 
@@ -26,10 +27,11 @@ class Dataset:
     X: Any
     y: NDArray[Any]
     groups: NDArray[Any] | None
+    weights: NDArray[np.float64] | None
     task: str
     folds: list[tuple[Rows, Rows]]
     inner_cv: Any
-    scoring: Any
+    scorer: Any
     seed: int
     models: dict[str, Any]
 
@@ -52,6 +54,11 @@ def parts(step: Any) -> list[Any]:
     return [] if step is None or step == "passthrough" else [step]
 
 
+def control_of(step: str) -> str:
+    """The name of the variant that repeats rows where `step` generates them."""
+    return f"{step} (repeated rows)"
+
+
 def _named(given: Any, what: str) -> dict[str, Any]:
     named = {str(name): it for name, it in given.items()} if isinstance(given, Mapping) else {}
     if not isinstance(given, Mapping):
@@ -67,16 +74,17 @@ def _named(given: Any, what: str) -> dict[str, Any]:
 
 def variants(steps: Any, grids: Mapping[str, Any]) -> list[Variant]:
     """No step, then each step, each followed by its control if it adds rows."""
-    named = _named(steps, "steps")
+    named = {} if steps is None else _named(steps, "steps")
     if unknown := set(grids) - set(named):
         raise ValueError(f"grids names {unknown.pop()!r}, and the steps are {list(named)}")
     found = [Variant(BASELINE)]
-    for name, step in named.items():
+    for name, given in named.items():
+        step = make_pipeline(*given) if isinstance(given, list | tuple) else given
         if not all(hasattr(it, "transform") or hasattr(it, "fit_resample") for it in parts(step)):
             raise ValueError(f"the step {name!r} must have transform or fit_resample, got {step!r}")
         found.append(Variant(name, step, list(ParameterGrid(grids.get(name, {})))))
         if any(hasattr(part, "fit_resample") for part in parts(step)):
-            found.append(replace(found[-1], name=f"{name} (repeated rows)", repeats=True))
+            found.append(replace(found[-1], name=control_of(name), repeats=True))
     if len({variant.name for variant in found}) < len(found):
         raise ValueError(f"{BASELINE!r} and the names of the controls cannot name a step")
     return found
@@ -99,9 +107,7 @@ def _suits(model: Any, task: str) -> bool:
 
 
 def datasets(
-    X: Any,
-    y: Any,
-    groups: Any,
+    data: tuple[Any, Any, Any, Any],
     choices: dict[str, list[Any]],
     task: str | Mapping[str, str],
     cv: Any,
@@ -109,20 +115,19 @@ def datasets(
     scoring: Any,
     seed: int,
 ) -> list[Dataset]:
-    """Each table with its folds and the models that suit it."""
+    """Each table with its folds and the models that suit it. `data` is X, y, groups, weights."""
+    X, y, *companions = data
     many = isinstance(X, Mapping)
-    if many != (y is None) or (many and (groups is not None or not X)):
-        raise ValueError("pass X and y, or only a dict of names to (X, y) or (X, y, groups)")
-    if scoring is not None:
-        get_scorer(scoring)
+    if many != (y is None) or (many and (any(it is not None for it in companions) or not X)):
+        raise ValueError(f"pass X and y, or only a dict of names to {FORMS}")
     every = [model for options in choices.values() for model in options]
     tasks = [it for it in ("classification", "regression") if any(_suits(m, it) for m in every)]
 
-    def dataset(name: str, X: Any, y: Any, groups: Any = None) -> Dataset:
+    def dataset(name: str, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Dataset:
         asked = task.get(name, "auto") if isinstance(task, Mapping) else task
         asked = tasks[0] if asked == "auto" and len(tasks) == 1 else asked
         frame = as_frame(X)
-        known = supervision(frame, y, task=asked, cv=cv, groups=groups)
+        known = supervision(frame, y, task=asked, cv=cv, groups=groups, sample_weight=weights)
         suited = {it: [m for m in among if _suits(m, known.task)] for it, among in choices.items()}
         if not any(suited.values()):
             raise ValueError(f"no model suits {known.task}")
@@ -131,22 +136,23 @@ def datasets(
             frame.native,
             vector(y, "y"),
             None if groups is None else vector(groups, "groups"),
+            None if weights is None else row_weights(weights, frame.rows),
             known.task,
             known.folds(seed),
             # A splitter that keeps time in order must do so within a fold too.
             cv
             if hasattr(cv, "split") and groups is None and _is_forward(known, seed)
             else inner_cv,
-            scoring or ("r2" if known.task == "regression" else "f1_macro"),
+            scorer(scoring, known.task, vector(y, "y")),
             seed,
             {it: among[0] for it, among in suited.items() if among},
         )
 
     found = []
-    for name, given in (X if many else {"table": (X, y, groups)}).items():
+    for name, given in (X if many else {"table": data}).items():
         try:
-            if not (isinstance(given, list | tuple) and len(given) in (2, 3)):
-                raise ValueError("expected (X, y) or (X, y, groups)")
+            if not (isinstance(given, list | tuple) and len(given) in (2, 3, 4)):
+                raise ValueError(f"expected {FORMS}")
             found.append(dataset(str(name), *given))
         except ValueError as error:
             raise (ValueError(f"table {name!r}: {error}") if many else error) from None

@@ -11,7 +11,7 @@ from .. import _core
 from .._moments import Moments
 from .._supervision import SupervisedMixin
 from . import lazy_kind
-from .sampling import merged_in_pairs, sample
+from .sampling import SAMPLE_ROWS, merged_in_pairs, sample
 from .transform import schema_of
 
 MOST_CLASSES, MOST_AUTOMATIC_CLASSES = 1000, 20
@@ -38,6 +38,8 @@ def fit_at_scale(
         raise ValueError("cv must be a number of folds or a splitter, since the rows are sampled")
     rows = sample(
         X,
+        # A selector thins the sample to its `max_rows` itself.
+        getattr(step, "sample_size", max(getattr(step, "max_rows", None) or 0, SAMPLE_ROWS)),
         classes=columns["y"] if _has_classes(X, columns["y"], step.task) else None,
         groups=columns.get("groups"),
         random_state=getattr(step, "random_state", 0),

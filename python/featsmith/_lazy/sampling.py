@@ -20,13 +20,13 @@ KEY, PLACE = "featsmith_key", "featsmith_place"
 
 def sample(
     frame: Any,
-    rows: int = SAMPLE_ROWS,
+    sample_size: int = SAMPLE_ROWS,
     *,
     classes: str | None = None,
     groups: str | None = None,
     random_state: Any = 0,
 ) -> pd.DataFrame:
-    """`rows` random rows of a Dask or Spark frame, in their order, as a pandas frame.
+    """`sample_size` random rows of a Dask or Spark frame, in their order, as a pandas frame.
 
     Rare values of the column `classes` get a few rows more. Rows that share a value of the column
     `groups` are taken together, unless so few groups would fit that all are thinned instead.
@@ -34,20 +34,20 @@ def sample(
     """
     if lazy_kind(frame) not in ("dask", "spark"):
         raise TypeError(f"frame must be a Dask or Spark frame, got {type(frame).__name__}")
-    if not isinstance(rows, int | np.integer) or rows < 1:
-        raise ValueError(f"rows must be a whole number from 1, got {rows!r}")
+    if not isinstance(sample_size, int | np.integer) or sample_size < 1:
+        raise ValueError(f"sample_size must be a whole number from 1, got {sample_size!r}")
     for column in (classes, groups):
         if column is not None and column not in frame.columns:
             raise ValueError(f"there is no column '{column}'")
     seed = seed_from(random_state)
     draw = _from_dask if lazy_kind(frame) == "dask" else _from_spark
     # One row more than is wanted shows whether the last group was cut.
-    drawn = draw(frame, int(rows) + 1, classes, groups, seed).sort_values([KEY, PLACE])
+    drawn = draw(frame, int(sample_size) + 1, classes, groups, seed).sort_values([KEY, PLACE])
     wanted = np.ones(len(drawn), dtype=bool)
-    if len(drawn) > rows:
-        wanted = drawn[KEY].to_numpy() < drawn[KEY].iloc[rows]
+    if len(drawn) > sample_size:
+        wanted = drawn[KEY].to_numpy() < drawn[KEY].iloc[sample_size]
         if groups is not None and drawn[groups][wanted].nunique() < FEWEST_GROUPS:
-            return sample(frame, rows, classes=classes, random_state=seed)
+            return sample(frame, sample_size, classes=classes, random_state=seed)
     chosen = drawn[wanted | _tops_up(drawn, classes)].sort_values(PLACE)
     return chosen.drop(columns=[KEY, PLACE]).reset_index(drop=True)
 

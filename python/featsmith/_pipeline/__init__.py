@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted
@@ -25,6 +26,10 @@ TRANSFORMERS = {
 def fuse(pipeline: Any) -> _core.Recipe:
     """The native recipe of a fitted pipeline or step."""
     steps = _flattened("the step", pipeline)
+    # Each of these follows its regressor, and takes the predictions back to the target's units.
+    wrappers: list[Any] = []
+    while steps and type(steps[-1][1]) is TransformedTargetRegressor:
+        wrappers.insert(0, steps.pop()[1])
     if not steps:
         raise ValueError("the pipeline has no step that changes columns")
     for name, step in steps:
@@ -39,6 +44,8 @@ def fuse(pipeline: Any) -> _core.Recipe:
             columns = _absorb(step, columns)
             names = list(step.get_feature_names_out(None if _has_names(step) else names))
         has_own_names &= isinstance(step, RecipeTransformer)
+    for wrapper in wrappers:
+        columns = models.in_target_units(wrapper, columns)
     if columns.imputed:
         raise unencoded_labels()
     return columns.recipe if has_own_names else columns.recipe.with_names(list(map(str, names)))
@@ -51,6 +58,14 @@ def _flattened(name: str, step: Any) -> list[tuple[str, Any]]:
     if type(step).__module__ == "featsmith._augmented":
         check_is_fitted(step)
         return _flattened(name, step.estimator_)
+    if type(step) in (GridSearchCV, RandomizedSearchCV):
+        check_is_fitted(step)
+        if not hasattr(step, "best_estimator_"):
+            raise ValueError(f"a recipe cannot absorb {name}, a search with refit=False")
+        return _flattened(name, step.best_estimator_)
+    if type(step) is TransformedTargetRegressor:
+        check_is_fitted(step)
+        return [*_flattened(name, step.regressor_), (name, step)]
     is_identity = type(step) is FunctionTransformer and step.func is None
     only_resamples = hasattr(step, "fit_resample") and not hasattr(step, "transform")
     is_idle = step is None or step == "passthrough" or is_identity or only_resamples

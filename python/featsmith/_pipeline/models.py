@@ -1,17 +1,24 @@
 """scikit-learn's linear and logistic models as formulas."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from sklearn import linear_model
 from sklearn.base import is_classifier
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from .columns import Columns, number, total
+
+INVERSES = {None: "{}", np.exp: "exp({})", np.expm1: "exp({}) - 1", np.square: "{}^2"}
 
 
 def is_linear(step: Any) -> bool:
     """Whether `step` is scikit-learn's own linear model; a subclass may predict otherwise."""
     kind = type(step)
+    if kind is PLSRegression:
+        return True
     is_own = getattr(linear_model, kind.__name__, None) is kind
     return is_own and kind.__name__ not in ("RANSACRegressor", "SGDOneClassSVM")
 
@@ -21,6 +28,10 @@ def predictions(model: Any, columns: Columns) -> tuple[Columns, list[str]]:
     coefficients = model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
     weights = np.atleast_2d(coefficients)
     intercepts = np.broadcast_to(np.ravel(model.intercept_), len(weights))
+    if type(model) is PLSRegression:
+        # It centres the columns by means that only its predictions reveal.
+        with warnings.catch_warnings(action="ignore"):
+            intercepts = np.ravel(model.predict(np.zeros((1, len(columns)))))
     sums = [
         _weighted_sum(row, intercept) for row, intercept in zip(weights, intercepts, strict=True)
     ]
@@ -40,6 +51,23 @@ def predictions(model: Any, columns: Columns) -> tuple[Columns, list[str]]:
         return shares.compute([f"x{k} / ({total([f'x{j}' for j in each])})" for k in each]), names
     odds = (total([f"exp(x{j} - x{k})" for j in each if j != k]) for k in each)
     return scores.compute([f"1 / (1 + ({against}))" for against in odds]), names
+
+
+def in_target_units(wrapper: Any, predicted: Columns) -> Columns:
+    """The predictions of a TransformedTargetRegressor, from those of its regressor."""
+    transformer, outputs = wrapper.transformer_, range(len(predicted))
+    if type(transformer) is FunctionTransformer and transformer.inverse_func in INVERSES:
+        texts = [INVERSES[transformer.inverse_func].format(f"x{k}") for k in outputs]
+    elif type(transformer) is StandardScaler:
+        means = transformer.mean_ if transformer.with_mean else np.zeros(len(outputs))
+        scales = transformer.scale_ if transformer.with_std else np.ones(len(outputs))
+        texts = [f"x{k} * {number(scales[k])} + {number(means[k])}" for k in outputs]
+    else:
+        raise ValueError(
+            "a recipe can absorb a TransformedTargetRegressor only with a StandardScaler, or with "
+            "np.exp, np.expm1 or np.square as its inverse_func"
+        )
+    return predicted.compute(texts, wrapper, saw_target=True)
 
 
 def _weighted_sum(weights: Any, intercept: Any) -> str:

@@ -9,16 +9,18 @@ use featsmith::supervision::pick;
 use featsmith::table::Categories;
 use featsmith::{Column, Table, Target, Task};
 use featsmith_report::Augmentation;
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs, TaskArg};
+use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
+use crate::choices::{self, one_of};
 use crate::job::{Loaded, Rows};
 use crate::{Job, print};
 
 /// The arguments of `featsmith augment`.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Augment training rows only: split off the test rows first.")]
+#[command(
+    after_help = "Augment training rows only: split off the test rows first.\n`featsmith fit --sets N` shows whether it helps."
+)]
 pub struct Args {
     #[command(flatten)]
     data: DataArgs,
@@ -28,9 +30,9 @@ pub struct Args {
     /// The number of PV-sets
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     sets: u32,
-    /// The model: pls, pcr or pca (one per class if there are classes) [default: pls with a target, else pca]
-    #[arg(long, value_parser = named::<Method>)]
-    method: Option<Method>,
+    /// The model; auto is pls with a target and else pca, which fits one for each class
+    #[arg(long, default_value = "auto", value_parser = one_of::<Method>(&["auto", "pls", "pcr", "pca"]))]
+    method: Method,
     /// The number of components [default: chosen by cross-validation]
     #[arg(long, value_name = "N")]
     components: Option<usize>,
@@ -41,19 +43,23 @@ pub struct Args {
     #[arg(long, value_name = "COL", conflicts_with = "cv")]
     segment: Option<String>,
     /// Rows that share a value of this column, such as replicates, are held out together
+    /// [default: with a target, a column of patients or samples, if there is one]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
+    /// Treat the rows as independent, even if a column looks like one of patients or samples
+    #[arg(long, conflicts_with = "group")]
+    no_group: bool,
     /// A further quantity to predict beside the target (repeatable)
     #[arg(long, value_name = "COL", requires = "target")]
     also_target: Vec<String>,
     /// The kind of prediction; auto takes labels and up to 20 whole numbers for classes
-    #[arg(long, value_enum, default_value_t)]
-    task: TaskArg,
-    /// The direction of residuals: auto, own, mix or paper
-    #[arg(long, default_value = "auto", value_parser = named::<Residual>)]
+    #[arg(long, default_value = "auto", value_parser = choices::task())]
+    task: Task,
+    /// The direction of residuals
+    #[arg(long, default_value = "auto", value_parser = one_of::<Residual>(&["auto", "own", "mix", "paper"]))]
     residual: Residual,
-    /// Whose statistics centre and scale a local model: global or local
-    #[arg(long, default_value = "global", value_parser = named::<Scope>)]
+    /// Whose statistics centre and scale a local model
+    #[arg(long, default_value = "global", value_parser = one_of::<Scope>(&["global", "local"]))]
     scope: Scope,
     /// Do not subtract column means
     #[arg(long)]
@@ -70,10 +76,6 @@ pub struct Args {
 }
 
 const ORIGIN: [&str; 2] = ["pv_source", "pv_set"];
-
-fn named<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
-    serde_json::from_value(name.into())
-}
 
 fn segments(text: &str) -> Result<Segments, &'static str> {
     let count = |text: &str| text.parse().map_err(|_| "expected a number, loo or venetian:N");
@@ -92,7 +94,7 @@ impl Args {
 
     fn settings(&self) -> AugmentSettings {
         AugmentSettings {
-            method: self.method.unwrap_or_default(),
+            method: self.method,
             n_components: self.components,
             n_sets: self.sets as usize,
             center: !self.no_center,
@@ -122,7 +124,8 @@ impl Args {
         }
         let labels = |name: &Option<String>| name.as_ref().map(|it| labels(table, it)).transpose();
         let segments = labels(&self.segment)?.map_or(self.cv.clone(), Segments::Given);
-        Ok(Design { response, segments, groups: labels(&self.group)? })
+        let found = loaded.supervision.as_ref().and_then(|it| it.groups.clone());
+        Ok(Design { response, segments, groups: labels(&self.group)?.or(found) })
     }
 }
 
@@ -168,11 +171,12 @@ fn refuse_missing(args: &Args, job: &Job, loaded: &Loaded) -> Result<()> {
 pub fn run(mut args: Args) -> Result<()> {
     let outputs = RecipeArgs { output: Some(args.output.clone()), ..RecipeArgs::default() };
     let task = match args.task {
-        TaskArg::Auto if !args.also_target.is_empty() => TaskArg::Regression,
+        Task::Auto if !args.also_target.is_empty() => Task::Regression,
         task => task,
     };
-    let mut job =
-        Job::open_with(&args.data, &outputs, &SupervisionArgs { task, ..Default::default() })?;
+    let no_group = args.no_group || args.group.is_some() || args.segment.is_some();
+    let supervision = SupervisionArgs { task, no_group, ..SupervisionArgs::default() };
+    let mut job = Job::open_with(&args.data, &outputs, &supervision)?;
     let segment = args.segment.iter_mut().map(|name| (name, "--segment"));
     let group = args.group.iter_mut().map(|name| (name, "--group"));
     let targets = args.also_target.iter_mut().map(|name| (name, "--also-target"));

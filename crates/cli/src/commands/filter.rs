@@ -1,12 +1,12 @@
 //! `featsmith filter`.
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use featsmith::Task;
 use featsmith::filter::{Batches, Filter, FilterSettings, Keep, Linkage, Method, Strategy};
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs, TaskArg};
+use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
+use crate::choices::{self, one_of};
 use crate::job::Rows;
 use crate::{Job, print};
 
@@ -42,16 +42,8 @@ pub struct Args {
     #[arg(long, value_name = "ROWS")]
     min_overlap: Option<usize>,
     /// How --keep target reads the target; auto takes labels and up to 20 whole numbers for classes
-    #[arg(long, value_enum, default_value_t)]
-    task: TaskArg,
-}
-
-/// Reads a setting by the name that it has in recipes and in Python.
-fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+    #[arg(long, default_value = "auto", value_parser = choices::task())]
+    task: Task,
 }
 
 /// Runs the command.
@@ -62,7 +54,7 @@ pub fn run(args: Args) -> Result<()> {
         FilterSettings { threshold, method, strategy, keep, protect, linkage, min_overlap };
     settings.check()?;
     ensure!(keep != Keep::Target || args.data.target.is_some(), "--keep target needs --target COL");
-    let supervision = SupervisionArgs { task: args.task, ..SupervisionArgs::default() };
+    let supervision = SupervisionArgs::ungrouped(args.task);
     let mut job = Job::open_with(&args.data, &args.outputs, &supervision)?;
     let filter = fit(&mut job, &settings, args.task)?;
     job.finish(&filter.recipe)?;
@@ -71,21 +63,18 @@ pub fn run(args: Args) -> Result<()> {
         return print_json(&filter);
     }
     print_text(&filter, threshold)?;
-    if args.outputs.output.is_none() && args.outputs.recipe.is_none() && args.data.report.is_none()
-    {
-        print::note("Nothing was saved: -o FILE writes the table, and --recipe FILE the recipe.");
-    }
+    job.remind_to_save();
     Ok(())
 }
 
-fn fit(job: &mut Job, settings: &FilterSettings, task: TaskArg) -> Result<Filter> {
+fn fit(job: &mut Job, settings: &FilterSettings, task: Task) -> Result<Filter> {
     let context = job.context.clone();
     if settings.method != Method::Pearson {
         let loaded = job.load(Rows::All)?;
         let target = loaded.supervision.as_ref().map(|it| &it.target);
         return Ok(settings.fit(&loaded.table, target, &context)?);
     }
-    let mut batches = Batches::new(settings, task.into())?;
+    let mut batches = Batches::new(settings, task)?;
     job.stream(|table, target| batches.add(table, target, &context))?;
     Ok(batches.fit(&context)?)
 }

@@ -3,6 +3,7 @@
 pub mod apply;
 pub mod augment;
 pub mod filter;
+pub mod fit;
 pub mod pairs;
 pub mod search;
 pub mod select;

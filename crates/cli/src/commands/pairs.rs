@@ -1,11 +1,11 @@
 //! `featsmith pairs`.
 
-use clap::ValueEnum;
 use featsmith::generate::PairsSettings;
 use featsmith::recipe::PairOperation;
 use serde_json::json;
 
 use crate::arguments::{DataArgs, RecipeArgs};
+use crate::choices::one_of;
 use crate::job::Rows;
 use crate::{Job, print};
 
@@ -17,8 +17,8 @@ pub struct Args {
     #[command(flatten)]
     outputs: RecipeArgs,
     /// What to do with each pair, separated by commas
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "plus,times,minus,div")]
-    operations: Vec<Operation>,
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "plus,times,minus,div", value_parser = one_of::<PairOperation>(OPERATORS))]
+    operators: Vec<PairOperation>,
     /// Scale each operand so that its training range is 0 to 1
     #[arg(long)]
     scale: bool,
@@ -27,37 +27,22 @@ pub struct Args {
     all_numeric: bool,
     /// The value where an operation is undefined, as in a division by zero
     #[arg(long, value_name = "NUMBER", default_value_t = 0.0, allow_negative_numbers = true)]
-    fill: f64,
+    fill_value: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum Operation {
-    Plus,
-    Times,
-    Minus,
-    Div,
-    ReverseDiv,
-    Min,
-    Max,
-}
+const OPERATORS: &[&str] = &["plus", "times", "minus", "div", "reverse_div", "min", "max"];
 
 impl Args {
     fn settings(&self) -> PairsSettings {
-        let chosen = Operation::value_variants().iter().filter(|it| self.operations.contains(it));
-        let operations = chosen.map(|operation| match operation {
-            Operation::Plus => PairOperation::Plus,
-            Operation::Times => PairOperation::Times,
-            Operation::Minus => PairOperation::Minus,
-            Operation::Div => PairOperation::Div,
-            Operation::ReverseDiv => PairOperation::ReverseDiv,
-            Operation::Min => PairOperation::Min,
-            Operation::Max => PairOperation::Max,
-        });
+        // The outputs come in the same order however the operators were listed.
+        let mut operations = self.operators.clone();
+        operations.sort_by_key(|&operation| operation as usize);
+        operations.dedup();
         PairsSettings {
             determine_numeric_features: !self.all_numeric,
             scale_data: self.scale,
-            operations: operations.collect(),
-            fill_value: self.fill,
+            operations,
+            fill_value: self.fill_value,
         }
     }
 }
@@ -89,9 +74,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         print::list(&first, first.len()),
         if added > first.len() { ", …" } else { "" },
     ))?;
-    if args.outputs.output.is_none() && args.outputs.recipe.is_none() && args.data.report.is_none()
-    {
-        print::note("Nothing was saved: -o FILE writes the table, and --recipe FILE the recipe.");
-    }
+    job.remind_to_save();
     Ok(())
 }

@@ -1,18 +1,17 @@
 //! `featsmith search`.
 
 use anyhow::Result;
-use clap::ValueEnum;
-use featsmith::evidence::{Evidence, Learner, SMALL_TREE_DEPTH, Trial};
+use featsmith::evidence::{Evidence, Learner, Trial};
 use featsmith::generate::{MAX_NODES, Model, Operator, Search, SearchSettings};
-use featsmith::memory::readable_count;
+use featsmith::models::Measure;
 use featsmith::{Recipe, Target};
-use featsmith_report::{Data, Formulas};
+use featsmith_report::{Data, Formulas, folds_with_like};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
 use crate::job::Rows;
-use crate::{Job, print};
+use crate::{Job, choices, evidence, print};
 
 /// The arguments of `featsmith search`.
 #[derive(Debug, clap::Args)]
@@ -20,8 +19,8 @@ pub struct Args {
     #[command(flatten)]
     data: DataArgs,
     /// The kind of model that the formulas are for
-    #[arg(long, value_enum, default_value = "linear")]
-    model: ModelArg,
+    #[arg(long, default_value = "linear", value_parser = choices::model())]
+    model: Model,
     /// The most formulas to return
     #[arg(long, value_name = "N", default_value_t = SearchSettings::default().max_features)]
     max_features: usize,
@@ -44,29 +43,23 @@ pub struct Args {
     /// Stop each search after this long; cross-validation runs one more search for each fold
     #[arg(long, value_name = "SECONDS")]
     time_limit: Option<f64>,
-    /// Skip the cross-validation that shows whether the formulas help
+    /// What the held-out score measures [default: macro_f1 for classes, r2 otherwise]
+    #[arg(long, value_parser = choices::measure())]
+    scoring: Option<Measure>,
+    /// Skip the held-out score, which repeats the search in each fold
     #[arg(long)]
-    no_evidence: bool,
+    no_validation: bool,
     #[command(flatten)]
     supervision: SupervisionArgs,
     #[command(flatten)]
     outputs: RecipeArgs,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum ModelArg {
-    Linear,
-    Tree,
-}
-
 impl Args {
     fn settings(&self) -> SearchSettings {
         let defaults = SearchSettings::default();
         SearchSettings {
-            model: match self.model {
-                ModelArg::Linear => Model::Linear,
-                ModelArg::Tree => Model::Tree,
-            },
+            model: self.model,
             max_features: self.max_features,
             effort: self.effort,
             operators: self.operators.clone().unwrap_or(defaults.operators),
@@ -88,24 +81,31 @@ struct Shown {
     gain: Option<f64>,
     /// The number of folds whose own search found it too.
     folds: Option<usize>,
+    /// The number of folds that found any formula of the same columns.
+    folds_with_like: Option<usize>,
 }
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<()> {
     let settings = args.settings();
-    let mut job = Job::open_supervised(&args.data, &args.outputs, &args.supervision)?;
+    let mut job = Job::open_supervised(
+        &args.data,
+        &args.outputs,
+        &args.supervision.measured_by(args.scoring),
+    )?;
     let loaded = job.load(Rows::Sampled)?;
     let supervision = loaded.supervised()?;
+    args.scoring.iter().try_for_each(|measure| measure.check(&supervision.target))?;
     let search = settings.fit(&loaded.table, supervision, &job.context)?;
     let trial = Trial {
         model: settings.model,
-        measure: None,
+        measure: args.scoring,
         earlier: job.after.as_ref(),
         seed: settings.seed,
     };
     let learn: Learner = &|table, known, context| Ok(settings.fit(table, known, context)?.recipe);
     let evidence =
-        (!args.no_evidence).then(|| trial.run(&loaded.before, supervision, learn, &job.context));
+        (!args.no_validation).then(|| trial.run(&loaded.before, supervision, learn, &job.context));
     let evidence = evidence.transpose()?;
     let recipe = job.finish(&search.recipe)?;
     job.report(|| {
@@ -144,7 +144,9 @@ pub fn run(args: Args) -> Result<()> {
         print::line("The time limit cut the search short; this is the best result so far.")?;
     }
     print_formulas(&formulas, evidence.as_ref())?;
-    evidence.map_or(Ok(()), |it| print_evidence(&it, &supervision.target, loaded.table.rows()))
+    evidence.map_or(Ok(()), |it| evidence::print(&it, "search", &loaded.table, supervision))?;
+    job.remind_to_save();
+    Ok(())
 }
 
 /// The formulas as the whole chain computes them, over the file's own columns.
@@ -153,7 +155,14 @@ fn shown(search: &Search, chain: &Recipe, evidence: Option<&Evidence>) -> Vec<Sh
     let show = |(found, formula): (&featsmith::generate::Found, featsmith::Formula)| {
         let name = formula.name(inputs);
         let folds = evidence.map(|it| it.folds_with(&name));
-        Shown { name, full_form: formula.full_form(inputs), gain: found.gain, folds }
+        let folds_with_like = evidence.map(|it| folds_with_like(it, &formula, inputs));
+        Shown {
+            name,
+            full_form: formula.full_form(inputs),
+            gain: found.gain,
+            folds,
+            folds_with_like,
+        }
     };
     search
         .found
@@ -169,73 +178,22 @@ fn print_formulas(formulas: &[Shown], evidence: Option<&Evidence>) -> Result<()>
     }
     let row = |formula: &Shown| {
         let gain = formula.gain.map_or("-".into(), |gain| format!("{:.2}%", 100.0 * gain));
-        let folds = formula.folds.map_or("-".into(), |folds| folds.to_string());
-        vec![gain, folds, formula.name.clone()]
+        let [same, like] = [formula.folds, formula.folds_with_like]
+            .map(|folds| folds.map_or("-".into(), |it| it.to_string()));
+        vec![gain, same, like, formula.name.clone()]
     };
     print::line(format!(
         "\n{}",
-        print::aligned(&["adds", "folds", "formula"], formulas.iter().map(row))
+        print::aligned(&["adds", "folds", "alike", "formula"], formulas.iter().map(row))
     ))?;
     print::line(
         "\nadds: share of the target's variation in the training rows, which the search optimised",
     )?;
     evidence.map_or(Ok(()), |it| {
         print::line(format!(
-            "folds: how many of the {} searches below found the very same formula",
+            "folds: how many of the {} searches below found the very same formula\n\
+             alike: how many found a formula of the same columns",
             it.folds.len()
         ))
     })
-}
-
-fn print_evidence(evidence: &Evidence, target: &Target, rows: usize) -> Result<()> {
-    let measure = evidence.measure.name();
-    let score = |label: String, (before, after): (f64, f64)| {
-        vec![label, format!("{before:.3}"), format!("{after:.3}")]
-    };
-    let (before, after) = evidence.means(|outcome| outcome.score);
-    if before.is_nan() {
-        return print::line(format!(
-            "\nThere is no held-out score: {measure} needs a target that varies within a fold."
-        ));
-    }
-    let lines = match (evidence.model, target) {
-        (Model::Linear, Target::Quantity(_)) => {
-            vec![score(format!("ridge regression, {measure}"), (before, after))]
-        }
-        (Model::Linear, _) => {
-            vec![score(format!("logistic regression, {measure}"), (before, after))]
-        }
-        (Model::Tree, _) => {
-            let nodes =
-                evidence.means(|it| it.full_tree.map_or(f64::NAN, |tree| tree.nodes as f64));
-            vec![
-                score(format!("tree of depth {SMALL_TREE_DEPTH}, {measure}"), (before, after)),
-                score(
-                    format!("full tree, {measure}"),
-                    evidence.means(|it| it.full_tree.map_or(f64::NAN, |tree| tree.score)),
-                ),
-                vec![
-                    "full tree, nodes".into(),
-                    format!("{:.0}", nodes.0),
-                    format!("{:.0}", nodes.1),
-                ],
-            ]
-        }
-    };
-    let sample = if evidence.rows < rows {
-        format!(" of a sample of {} rows", readable_count(evidence.rows))
-    } else {
-        String::new()
-    };
-    print::line(format!(
-        "\nOn held-out rows, with the whole search repeated in {}{sample}:\n",
-        print::count(evidence.folds.len(), "fold")
-    ))?;
-    print::table(&["model", "before", "after"], lines)?;
-    match after < before {
-        true => print::line(
-            "\nSearching did not help on held-out rows: prefer the columns as they are.",
-        ),
-        false => Ok(()),
-    }
 }

@@ -10,7 +10,7 @@ use featsmith::select::{Choice, GeneticSelection, QpSelection};
 use featsmith::{Context, Recipe, Supervision, Table};
 
 use crate::job::Rows;
-use crate::{Job, print};
+use crate::{Job, evidence};
 
 /// Either selector's result.
 #[derive(serde::Serialize)]
@@ -53,7 +53,11 @@ impl Settings {
 /// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.check()?;
-    let mut job = Job::open_supervised(&args.data, &args.outputs, &args.supervision())?;
+    let mut job = Job::open_supervised(
+        &args.data,
+        &args.outputs,
+        &args.supervision.measured_by(args.scoring),
+    )?;
     let loaded = job.load(Rows::Sampled)?;
     let (table, supervision, context) = (&loaded.table, loaded.supervised()?, &job.context);
     let share_of_time = if args.no_validation { 1.0 } else { 0.5 };
@@ -61,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.settings(share_of_time, args.resamples).fit(table, supervision, context)?;
 
     let validate = || {
-        let rounds = args.supervision.cv.unwrap_or(5).div_ceil(context.threads());
+        let rounds = args.supervision.folds().div_ceil(context.threads());
         let settings = args.settings(share_of_time / rounds as f64, 0);
         let learn = |table: &Table, supervision: &Supervision, context: &Context| {
             Ok(settings.fit(table, supervision, context)?.recipe().clone())
@@ -74,15 +78,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         };
         trial.run(&loaded.before, supervision, &learn, context)
     };
-    // A fold may lack a column that was named, or be too small; the selection itself still stands.
-    let evidence = match (!args.no_validation).then(validate).transpose() {
-        Err(featsmith::Error::Interrupted) => return Err(featsmith::Error::Interrupted.into()),
-        Err(cause) => {
-            print::note(format!("There is no held-out score: within a fold, {cause}."));
-            None
-        }
-        Ok(evidence) => evidence,
-    };
+    let evidence = evidence::unless_failed((!args.no_validation).then(validate))?;
     job.finish(selection.recipe())?;
     job.report(|| {
         let chosen = match &selection {
@@ -92,8 +88,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let (data, held_out) = (job.reported(&loaded)?, evidence.clone().into());
         Ok(featsmith_report::selection(&chosen, data, &held_out, &job.context)?)
     })?;
-    match args.data.json {
-        true => summary::json(table, &selection, evidence.as_ref()),
-        false => summary::text(table, &selection, evidence.as_ref()),
+    if args.data.json {
+        return summary::json(table, &selection, evidence.as_ref());
     }
+    summary::text(table, &selection)?;
+    evidence.map_or(Ok(()), |it| evidence::print(&it, "selection", table, loaded.supervised()?))?;
+    job.remind_to_save();
+    Ok(())
 }

@@ -34,10 +34,10 @@ pub struct Args {
     /// The table that the SELECT reads, such as lab.mixes
     #[arg(long, value_name = "NAME", default_value = "data", requires = "sql")]
     table: String,
-    /// A column for the SELECT to pass through as well, such as a key; may be repeated
+    /// A column for the SELECT to pass through as well, such as a key (repeatable)
     #[arg(long, value_name = "COL", requires = "sql")]
     keep: Vec<String>,
-    /// An input of the recipe, and its name in the table; may be repeated
+    /// An input of the recipe, and its name in the table (repeatable)
     #[arg(long, num_args = 2, value_names = ["INPUT", "COL"], requires = "sql")]
     rename_input: Vec<String>,
     /// Print each output's formula as LaTeX

@@ -1,20 +1,19 @@
 //! Reading the rows that a step learns from.
 
 use anyhow::{Context as _, Result, bail, ensure};
-use featsmith::memory::readable_count;
-use featsmith::supervision::{Cv, MAX_CLASSES};
-use featsmith::{Column, Supervision, Table, Target, Task};
+use featsmith::recipe::Outputs;
+use featsmith::subjects::Subjects;
+use featsmith::supervision::MAX_CLASSES;
+use featsmith::{Column, Supervision, Table, Task};
 use featsmith_io::{Part, Sampling};
+use featsmith_report::wording;
 
-use super::{Job, NEEDS_TARGET};
+use super::{FEW_CLASSES, Job, NEEDS_TARGET, subjects};
 use crate::print;
 
 /// A sample has about this many cells, and a number of rows within the range below.
 const SAMPLE_CELLS: usize = 50_000_000;
 const SAMPLE_ROWS: (usize, usize) = (2_000, 1_000_000);
-/// More whole numbers than this are a quantity, unless the user says otherwise.
-const FEW_CLASSES: usize = 20;
-const FOLDS: usize = 5;
 
 /// How many rows to load. `--sample` overrides it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,8 +22,6 @@ pub enum Rows {
     All,
     /// All of them, or a uniform sample of a file that is too large.
     Sampled,
-    /// As [`Rows::Sampled`], but no more than about this many.
-    AtMost(usize),
 }
 
 /// The rows to learn from, which all have a target if there is one.
@@ -41,18 +38,21 @@ pub struct Loaded {
     pub lines: Vec<u64>,
     /// The line of the first row without a target.
     pub first_without_target: Option<u64>,
-    /// The number of rows in the file.
-    pub file_rows: usize,
-    /// The number of rows left out because they have no target.
-    pub without_target: usize,
     /// Whether the rows are a sample.
     pub sampled: bool,
+    /// The weights of `--weight` alone.
+    row_weights: Option<Vec<f64>>,
 }
 
 impl Loaded {
     /// The supervision, for a step that cannot do without it.
     pub fn supervised(&self) -> Result<&Supervision> {
         self.supervision.as_ref().context(NEEDS_TARGET)
+    }
+
+    /// The supervision without the weights of `--class-weight`.
+    pub fn unbalanced(&self) -> Result<Supervision> {
+        Ok(Supervision { weights: self.row_weights.clone(), ..self.supervised()?.clone() })
     }
 }
 
@@ -73,23 +73,43 @@ impl Job {
     pub fn load(&mut self, rows: Rows) -> Result<Loaded> {
         let mut part = self.read(rows)?;
         let sampled = part.rows.len() < part.file_rows - part.without_target;
+        let features = self.roles.features(&self.source);
+        let supervision = match part.rows.is_empty() {
+            true => Ok(None),
+            false => self.supervise(&part.columns[features.len()..], &part.lines),
+        };
+        let target = supervision.iter().flatten().map(|it| &it.target).next();
+        let found =
+            target.and_then(|it| subjects::find(&self.source, &self.roles, &part.columns, it));
+        part.columns.truncate(features.len());
+        if let Some(&(j, _)) = found.as_ref()
+            && self.set_apart(j)?
+            && let Some(at) = features.iter().position(|&feature| feature == j)
+        {
+            part.columns.remove(at);
+        }
+        self.describe(part.file_rows, part.without_target)?;
         if sampled {
             let size = print::count(part.rows.len(), "row");
             print::note(format!(
                 "Learning from a uniform sample of {size}; --sample N sets its size"
             ));
         }
-        let names = self.feature_names()?;
-        let companions = part.columns.split_off(names.len());
-        let supervision = self.supervise(companions, &part.lines)?;
-        let before = Table::new(part.rows.len(), part.columns)?.with_names(names)?;
+        let before =
+            Table::new(part.rows.len(), part.columns)?.with_names(self.feature_names()?)?;
+        let mut supervision = supervision?;
+        if let Some((known, (_, subjects))) = supervision.as_mut().zip(found) {
+            known.groups = Some(announced(subjects));
+        }
+        let row_weights = supervision.as_ref().and_then(|it| it.weights.clone());
+        if self.supervision.class_weight.is_some() {
+            supervision = supervision.map(Supervision::with_balanced_classes);
+        }
         let table = match &self.after {
             Some(after) => after.transform(&before, &self.context)?,
             None => before.clone(),
         };
-        let Part {
-            rows: source_rows, lines, first_without_target, file_rows, without_target, ..
-        } = part;
+        let Part { rows: source_rows, lines, first_without_target, .. } = part;
         Ok(Loaded {
             before,
             table,
@@ -97,10 +117,25 @@ impl Job {
             source_rows,
             lines,
             first_without_target,
-            file_rows,
-            without_target,
             sampled,
+            row_weights,
         })
+    }
+
+    /// Makes column `j` no feature, unless [`Job::after`] computes with it, and says if it did.
+    fn set_apart(&mut self, j: usize) -> Result<bool> {
+        let name = &self.source.columns()[j].name;
+        if let Some(after) = &self.after {
+            let read =
+                [after.numeric_inputs(Outputs::Computed), after.label_inputs(Outputs::Computed)];
+            if read.concat().iter().any(|&input| after.inputs().names[input] == *name) {
+                return Ok(false);
+            }
+        }
+        self.roles.set_apart(j, "--group");
+        let after = self.after.take().map(|it| self.roles.follow(&it, &mut self.source));
+        self.after = after.transpose()?;
+        Ok(true)
     }
 
     /// Passes once over a file of any length, in order. `visit` gets each batch of the features
@@ -111,6 +146,7 @@ impl Job {
         mut visit: impl FnMut(&Table<'static>, Option<&Column<'static>>) -> featsmith::Result<()> + Send,
     ) -> Result<()> {
         let sample = self.data.sample.map(|_| self.read(Rows::All)).transpose()?;
+        sample.iter().try_for_each(|part| self.describe(part.file_rows, part.without_target))?;
         // A batch cannot be taken back, and a column that begins empty may turn out to be text.
         if sample.is_none() && self.source.columns().iter().any(|column| !column.has_values) {
             self.source.allow_passes()?;
@@ -139,12 +175,11 @@ impl Job {
         let size = self.data.sample.map(usize::from).or(match rows {
             Rows::All => None,
             Rows::Sampled => Some(usual),
-            Rows::AtMost(most) => Some(most.min(usual)),
         });
-        let part = self.source.settled(&self.context, |source| {
+        Ok(self.source.settled(&self.context, |source| {
             let request = self.roles.request(source);
             let has_labels = self.roles.target.is_some_and(|j| !source.columns()[j].is_numeric());
-            let most_classes = match self.supervision.task.into() {
+            let most_classes = match self.supervision.task {
                 Task::Regression => 0,
                 Task::Auto if !has_labels => FEW_CLASSES,
                 _ => MAX_CLASSES,
@@ -153,9 +188,7 @@ impl Job {
             let sampling =
                 size.map(|rows| Sampling { rows, seed: self.data.seed, most_classes, group });
             source.load(&request, sampling, &self.context)
-        })?;
-        self.describe(part.file_rows, part.without_target)?;
-        Ok(part)
+        })?)
     }
 
     /// The most cells that a row has on its way to the step.
@@ -186,61 +219,11 @@ impl Job {
         }
         Ok(())
     }
+}
 
-    /// `companions` are the columns that follow the features in the request.
-    fn supervise(&self, companions: Vec<Column>, lines: &[u64]) -> Result<Option<Supervision>> {
-        let mut companions = companions.into_iter();
-        let mut next = |role: Option<usize>| role.and_then(|j| Some((j, companions.next()?)));
-        let Some((j, target)) = next(self.roles.target) else {
-            return Ok(None);
-        };
-        let mut supervision = Supervision::new(self.target(j, &target)?);
-        if let Some((_, Column::Categorical(groups))) = next(self.roles.group) {
-            supervision.groups = Some(groups.codes.to_vec());
-        }
-        let numbers = |(j, column): (usize, Column), least: f64, rule: &str| {
-            let values = match column {
-                Column::Categorical(dates) => self.source.times(&dates, j, lines)?,
-                Column::Numeric(numbers) => numbers.to_vec(),
-                Column::Opaque => Vec::new(),
-            };
-            match values.iter().position(|&value| value.is_nan() || value < least) {
-                Some(row) => bail!("{}: {rule}", self.source.place(lines[row], j)),
-                None => Ok(values),
-            }
-        };
-        let folds = self.supervision.cv.unwrap_or(FOLDS);
-        supervision.cv = match next(self.roles.time) {
-            Some(time) => {
-                Cv::Forward { folds, times: numbers(time, f64::MIN, "the time is missing")? }
-            }
-            None => Cv::Shuffled(folds),
-        };
-        let weights = next(self.roles.weight)
-            .map(|it| numbers(it, 0.0, "a weight must be a number, and not negative"));
-        supervision.weights = weights.transpose()?;
-        if self.supervision.class_weight.is_some() {
-            let has_classes = supervision.target.task() == Task::Classification;
-            ensure!(has_classes, "--class-weight needs classes, and the target is a quantity");
-            supervision = supervision.with_balanced_classes();
-        }
-        Ok(Some(supervision))
-    }
-
-    fn target(&self, j: usize, column: &Column) -> Result<Target> {
-        let (info, task) = (&self.source.columns()[j], self.supervision.task.into());
-        let name = print::visible(&info.name);
-        if let Column::Categorical(labels) = column
-            && task != Task::Classification
-            && (task == Task::Regression
-                || labels.levels.len() > FEW_CLASSES.max(labels.codes.len() / 3))
-        {
-            bail!(
-                "the target '{name}' holds {}, with {} different values; pass --numeric '{name}' if it is a quantity, or --task classification",
-                info.remark.as_deref().unwrap_or("text"),
-                readable_count(labels.levels.len()),
-            );
-        }
-        Target::from_column(column, task).with_context(|| format!("cannot predict '{name}'"))
-    }
+/// The groups, once the user has been told of them.
+fn announced(subjects: Subjects) -> Vec<u32> {
+    let sentence = print::visible(&wording::grouping(&subjects));
+    print::note(format!("{sentence}. To choose otherwise, pass --group COL or --no-group"));
+    subjects.groups
 }

@@ -4,12 +4,15 @@ mod chain;
 mod load;
 mod report;
 mod roles;
+mod subjects;
+mod supervise;
+mod unused;
 
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
-use featsmith::{Context, Recipe, Table};
+use featsmith::{Context, Recipe, Table, Task};
 use featsmith_io::{Destination, Source, WholeFile};
 pub use load::{Loaded, Rows};
 use roles::Roles;
@@ -33,11 +36,13 @@ pub struct Job {
 }
 
 const NEEDS_TARGET: &str = "name the column to predict with --target COL";
+/// More whole numbers than this are a quantity, unless the user says otherwise.
+const FEW_CLASSES: usize = 20;
 
 impl Job {
     /// Opens the data and checks the outputs, for a command that takes `--target` or `--no-target`.
     pub fn open(data: &DataArgs, outputs: &RecipeArgs) -> Result<Self> {
-        Self::open_with(data, outputs, &SupervisionArgs::default())
+        Self::open_with(data, outputs, &SupervisionArgs::ungrouped(Task::Auto))
     }
 
     /// As [`Job::open`], for a command that needs `--target`.
@@ -112,6 +117,16 @@ impl Job {
             file.commit().with_context(|| failure(path))?;
         }
         Ok(recipe)
+    }
+
+    /// Says how to keep the result, if no flag asked for a file.
+    pub fn remind_to_save(&self) {
+        let files = [&self.outputs.output, &self.outputs.recipe, &self.data.report];
+        if files.iter().all(|file| file.is_none()) {
+            print::note(
+                "Nothing was saved: -o FILE writes the table, and --recipe FILE the recipe.",
+            );
+        }
     }
 
     /// Writes to `-o` the given rows of the file ([`Loaded::source_rows`], in any order and with

@@ -27,13 +27,16 @@ impl Job {
     pub fn report_pairs(&self, step: &Recipe, loaded: &Loaded) -> Result<()> {
         self.report(|| {
             let context = &self.context;
-            let Some(known) = &loaded.supervision else {
+            if loaded.supervision.is_none() {
                 return Ok(featsmith_report::pairs(step, None, context)?);
-            };
+            }
             let trial =
                 Trial { earlier: self.after.as_ref(), seed: self.data.seed, ..Trial::default() };
-            let held_out = HeldOut::measure(step, &trial, &loaded.before, known, context)?;
-            Ok(featsmith_report::pairs(step, Some((self.reported(loaded)?, &held_out)), context)?)
+            Ok(self.reported(loaded)?.by_subject(|data| {
+                let known = data.supervision;
+                let held_out = HeldOut::measure(step, &trial, &loaded.before, known, context)?;
+                featsmith_report::pairs(step, Some((data, &held_out)), context)
+            })?)
         })
     }
 

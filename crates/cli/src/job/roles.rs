@@ -5,12 +5,9 @@ use featsmith::Recipe;
 use featsmith::recipe::{Inputs, Outputs};
 use featsmith_io::{Request, Source, Usage, Want};
 
-use super::chain;
+use super::{chain, subjects, unused};
 use crate::arguments::{DataArgs, SupervisionArgs};
 use crate::print;
-
-/// The names listed for each reason that columns are not used.
-const MOST_LISTED: usize = 6;
 
 /// Positions among the file's columns.
 pub struct Roles {
@@ -24,6 +21,8 @@ pub struct Roles {
     inputs: Option<Vec<usize>>,
     /// Columns that are loaded with the features, whatever they hold.
     included: Vec<usize>,
+    /// Whether to look for a column of subjects to group by.
+    seeks_groups: bool,
 }
 
 impl Roles {
@@ -51,6 +50,7 @@ impl Roles {
             apart,
             inputs: None,
             included: Vec::new(),
+            seeks_groups: supervision.seeks_groups() && data.target.is_some(),
         })
     }
 
@@ -61,10 +61,23 @@ impl Roles {
         Ok(())
     }
 
+    pub fn set_apart(&mut self, j: usize, flag: &'static str) {
+        self.apart[j] = Some(flag);
+    }
+
+    /// Whether to see if column `j` holds subjects. Excluding it does not make its rows independent.
+    pub fn may_group(&self, source: &Source, j: usize) -> bool {
+        self.seeks_groups
+            && matches!(self.apart[j], None | Some("--exclude"))
+            && subjects::is_candidate(source, j)
+            && !self.included.contains(&j)
+    }
+
     /// Makes the inputs of `after` the features, and returns it with the file's names for them.
     pub fn follow(&mut self, after: &Recipe, source: &mut Source) -> Result<Recipe> {
         let found = source.bind(after)?;
-        for j in after.numeric_inputs(Outputs::Computed).iter().filter_map(|&input| found[input]) {
+        let read = [after.numeric_inputs(Outputs::Computed), after.label_inputs(Outputs::Computed)];
+        for j in read.concat().iter().filter_map(|&input| found[input]) {
             if let Some(flag) = self.apart[j] {
                 let name = print::visible(&source.columns()[j].name);
                 anyhow::bail!(
@@ -95,6 +108,7 @@ impl Roles {
     }
 
     /// The features, and then those of the target, group, time and weight that there are.
+    /// Last come the labels of any other columns that may hold subjects.
     pub fn request(&self, source: &Source) -> Request {
         let feature = |j: usize| match source.columns()[j].usage {
             Usage::Numbers => (j, Want::Finite),
@@ -111,6 +125,10 @@ impl Roles {
         columns.extend(self.group.map(|j| (j, Want::Labels)));
         columns.extend(self.time.map(as_it_is));
         columns.extend(self.weight.map(|j| (j, Want::Finite)));
+        let mut others =
+            Vec::from_iter((0..self.apart.len()).filter(|&j| self.may_group(source, j)));
+        others.retain(|&j| !columns.contains(&(j, Want::Labels)));
+        columns.extend(others.into_iter().map(|j| (j, Want::Labels)));
         Request { columns, target }
     }
 
@@ -118,44 +136,7 @@ impl Roles {
     pub fn explain(&self, source: &Source) {
         let mut is_input = vec![self.inputs.is_none(); self.apart.len()];
         self.inputs.iter().flatten().for_each(|&j| is_input[j] = true);
-        let (mut reasons, mut counters): (Vec<(&str, Vec<&str>)>, _) = (Vec::new(), Vec::new());
-        for (j, column) in
-            source.columns().iter().enumerate().filter(|(j, _)| self.apart[*j].is_none())
-        {
-            let unknown = (!is_input[j]).then_some("not in the --after recipe");
-            let Some(reason) = column.remark.as_deref().or(unknown) else {
-                counters.extend(column.counts_rows.then_some(&column.name));
-                continue;
-            };
-            // Past a few different examples, more would not help.
-            let reason = if reasons.len() >= MOST_LISTED && reason.starts_with("text") {
-                "text"
-            } else {
-                reason
-            };
-            match reasons.iter_mut().find(|(other, _)| *other == reason) {
-                Some((_, names)) => names.push(&column.name),
-                None => reasons.push((reason, vec![&column.name])),
-            }
-        }
-        if !reasons.is_empty() {
-            let listed = |(reason, names): &(&str, Vec<&str>)| {
-                format!("{} ({reason})", print::list(names, MOST_LISTED))
-            };
-            let is_judged = |(reason, _): &(&str, _)| ["identifier", "row number"].contains(reason);
-            let remedy = if reasons.iter().any(is_judged) {
-                ". If one is a quantity, pass --numeric COL"
-            } else {
-                ""
-            };
-            let listed: Vec<String> = reasons.iter().map(listed).collect();
-            print::note(format!("Not used as numbers: {}{remedy}", listed.join("; ")));
-        }
-        if !counters.is_empty() {
-            let names = print::list(&counters, MOST_LISTED);
-            print::note(format!(
-                "Counts up with the rows, and is taken for a quantity: {names}. If it is a row number, pass --exclude COL"
-            ));
-        }
+        let columns = source.columns().iter().zip(is_input).zip(&self.apart);
+        unused::explain(columns.filter(|(_, flag)| flag.is_none()).map(|(column, _)| column));
     }
 }

@@ -53,7 +53,8 @@ pub fn augmentation(made: Augmentation) -> Result<Report> {
     summary.notes.iter().for_each(|note| report.note(&format!("Note: {note}.")));
     if let Some(overlay) = &overlay {
         let lead = "Generated rows should surround the originals without leaving their shape. \
-                    Whether they help a model is for featsmith.compare to measure.";
+                    Whether they help a model is for featsmith.compare, or featsmith fit --sets, \
+                    to measure.";
         let body = beside(
             figure("Principal components", scores(overlay)),
             figure("A few rows, column by column", profiles(overlay)),

@@ -1,19 +1,20 @@
 //! The linear equation or the small tree, written out.
 
-use featsmith::evidence::SMALL_TREE_DEPTH;
 use featsmith::models::Term;
-use featsmith::{Context, Result, Supervision, Table, Target};
+use featsmith::predictor::Rule;
+use featsmith::{Supervision, Table, Target};
 
 use crate::html::Align::{Number, Text};
 use crate::html::{Html, Report, html, name, rest, table};
-use crate::summary::{Coefficient, Equation, Leaf, Rule};
+use crate::summary::{Coefficient, Equation};
 use crate::text::{self, count, significant};
+use crate::wording;
 
 const MOST_CLASSES: usize = 12;
 /// As many columns of numbers as fit a phone.
 const CLASSES_ABREAST: usize = 3;
 
-/// The rows to fit a model on.
+/// The rows that a model was fitted on.
 pub struct Subject<'a> {
     pub table: &'a Table<'a>,
     pub known: &'a Supervision,
@@ -23,46 +24,49 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    pub fn equation(&self, report: &mut Report, context: &Context) -> Result<()> {
-        let equation = Equation::fit(self.table, self.known, context)?;
+    pub fn equation(&self, report: &mut Report, equation: &Equation) {
         let (model, body) = match &self.known.target {
-            Target::Quantity(_) => ("Ridge regression", self.sum(name(self.target), &equation)),
+            Target::Quantity(_) => ("Ridge regression", self.sum(name(self.target), equation)),
             Target::Classes { labels, .. } if equation.outputs.len() == 1 => {
                 let class = labels.last().map_or("", String::as_str);
                 let left = html!("log-odds that {} is {}", name(self.target), name(class));
-                ("Logistic regression", self.sum(left, &equation))
+                ("Logistic regression", self.sum(left, equation))
             }
             Target::Classes { labels, .. } => (
                 "The class with the largest sum of coefficient × term wins. Logistic regression",
-                self.sums(labels, &equation),
+                self.sums(labels, equation),
             ),
         };
-        let shortened = match equation.terms.len() {
-            shown if shown < equation.all_terms => format!(
-                " It was refitted on the {shown} strongest of {}; the scores above use them all.",
-                count(equation.all_terms, "term")
+        let (shown, all) = (equation.terms.len(), count(equation.all_terms, "term"));
+        let shortened = match (equation.is_refitted, shown < equation.all_terms) {
+            (true, _) => format!(
+                " It was refitted on the {shown} strongest of {all}; the scores above use them all."
             ),
+            (_, true) => format!(" These are {shown} of {all}; the recipe has them all."),
             _ => String::new(),
         };
-        let lead = format!("{model} {}, strongest term first.{shortened} {MISSING}", self.basis());
+        let lead = format!(
+            "{model} {}, strongest term first.{shortened} A missing value counts as its column's \
+             mean.{}",
+            self.basis(),
+            self.legend(),
+        );
         report.section("The equation", lead, body);
-        Ok(())
     }
 
-    pub fn tree(&self, report: &mut Report, context: &Context) -> Result<()> {
-        let body = match Rule::fit(self.table, self.known, context)? {
-            leaf @ Rule::Leaf { .. } => html!("<li>always{}</li>", self.outcome(&leaf)),
-            test => self.branches(&test),
+    pub fn tree(&self, report: &mut Report, rule: &Rule, depth: usize) {
+        let body = match rule.test {
+            None => html!("<li>always{}</li>", self.outcome(rule)),
+            Some(_) => self.branches(rule),
         };
-        let lead = html!(
-            "A tree for {}, at most {} tests deep, {}. {}",
-            name(self.target),
-            SMALL_TREE_DEPTH,
-            self.basis(),
-            MISSING,
-        );
+        let (target, basis, legend) = (name(self.target), self.basis(), self.legend());
+        let lead =
+            html!("A tree for {}, at most {} tests deep, {}.{}", target, depth, basis, legend);
         report.section("The tree", lead, html!("<ul class=tree>{}</ul>", body));
-        Ok(())
+    }
+
+    fn legend(&self) -> &'static str {
+        if self.first < self.table.width() { " Formulas are blue." } else { "" }
     }
 
     fn basis(&self) -> String {
@@ -118,38 +122,22 @@ impl Subject<'_> {
     }
 
     fn branches(&self, rule: &Rule) -> Html {
-        let Rule::Test { term, threshold, branches } = rule else { return Html::default() };
-        let tests = match &term.level {
-            Some(level) => ["is not", "is"].map(|verb| html!("{} {}", verb, name(level))),
-            None => ["≤", ">"].map(|sign| html!("{}&nbsp;{}", sign, significant(*threshold, 17))),
+        let Some(test) = &rule.test else { return Html::default() };
+        let branch = |(condition, rule): (String, &Rule)| {
+            let condition = condition.replacen(' ', "\u{a0}", 1);
+            html!("<li>if {} {}{}</li>\n", self.column(&test.term), condition, self.outcome(rule))
         };
-        let branch = |(test, rule): (Html, &Rule)| {
-            html!("<li>if {} {}{}</li>\n", self.column(term), test, self.outcome(rule))
-        };
-        tests.into_iter().zip(branches.iter()).map(branch).collect()
+        wording::conditions(test).into_iter().zip(&test.branches).map(branch).collect()
     }
 
     fn outcome(&self, rule: &Rule) -> Html {
-        let Rule::Leaf { rows, leaf } = rule else {
+        if rule.test.is_some() {
             return html!("<ul>{}</ul>", self.branches(rule));
-        };
-        let rows = count(*rows, "row");
-        match (leaf, &self.known.target) {
-            (Leaf::Class { code, share }, Target::Classes { labels, .. }) => {
-                let (class, share) = (name(&labels[*code]), text::percent(*share));
-                html!(" → <b>{}</b> <small>{} of {}</small>", class, share, rows)
-            }
-            (Leaf::Mean(mean), Target::Quantity(values)) => {
-                let (low, high) = featsmith::simd::range(values);
-                let offset = (mean.abs() / (high - low)).log10().clamp(0.0, 12.0) as usize;
-                html!(" → <b>{}</b> <small>{}</small>", significant(*mean, 4 + offset), rows)
-            }
-            _ => Html::default(),
         }
+        let [prediction, rows] = wording::leaf(rule, &self.known.target);
+        html!(" → <b>{}</b> <small>{}</small>", prediction, rows)
     }
 }
-
-const MISSING: &str = "Formulas are blue, and a missing value counts as its column's mean.";
 
 /// Whether a name would need brackets as a factor.
 fn is_sum(name: &str) -> bool {

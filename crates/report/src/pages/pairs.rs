@@ -27,7 +27,7 @@ pub fn pairs(
         format!("Added {} to {}.", count(added, "formula"), count(inputs.len(), "column"));
     let no_target = HeldOut::Absent("no target was given".into());
     let (data, held_out) = supervised.unzip();
-    let mut report = scores::report("All pairs", &opening, held_out.unwrap_or(&no_target));
+    let mut report = scores::report("All pairs", &opening, held_out.unwrap_or(&no_target), data);
     report.changed_fact("Columns", text::whole(inputs.len()), text::whole(recipe.width()));
     match data.filter(|_| added <= MOST_RANKED) {
         _ if added == 0 => report.note("A pair takes two numeric columns that vary."),

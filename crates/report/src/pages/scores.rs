@@ -1,27 +1,24 @@
 //! The held-out scores before and after a step.
 
-use featsmith::evidence::{Evidence, FullTree, SMALL_TREE_DEPTH};
+use featsmith::evidence::{Evidence, FullTree};
 use featsmith::generate::Model;
-use featsmith::models::Measure;
 
 use crate::html::Align::{Number, Text};
 use crate::html::{Html, Report, beside, html, rest, table};
 use crate::plot::{Axis, Chart, Ink, Mark};
-use crate::summary::{Change, HeldOut, Verdict};
+use crate::summary::{Change, Data, HeldOut};
 use crate::text::{self, count, score};
+use crate::wording;
 
 const MOST_FOLDS: usize = 12;
 
-fn model_name(evidence: &Evidence) -> String {
-    match (evidence.model, evidence.measure) {
-        (Model::Tree, _) => format!("a depth-{SMALL_TREE_DEPTH} tree"),
-        (_, Measure::R2 | Measure::Rmse) => "ridge regression".into(),
-        _ => "logistic regression".into(),
-    }
-}
-
 /// A report that opens with `opening` and what the scores amount to, and shows them first.
-pub fn report(title: &'static str, opening: &str, held_out: &HeldOut) -> Report {
+pub fn report(
+    title: &'static str,
+    opening: &str,
+    held_out: &HeldOut,
+    data: Option<Data>,
+) -> Report {
     let Some((evidence, change)) = held_out.evidence().and_then(|it| Some((it, Change::of(it)?)))
     else {
         let mut report = Report::new(title, opening.into());
@@ -32,8 +29,11 @@ pub fn report(title: &'static str, opening: &str, held_out: &HeldOut) -> Report 
         report.note(&format!("There is no held-out score: {reason}."));
         return report;
     };
-    let mut report = Report::new(title, format!("{opening} {}", sentence(evidence, &change)));
-    let measure = evidence.measure.name();
+    let (measure, model) = (evidence.measure.name(), wording::judge(evidence));
+    let movement = wording::movement(&change);
+    let finding = format!("{opening} On held-out rows, the {measure} of {model} {movement}.");
+    let mut report = Report::new(title, finding);
+    data.iter().filter_map(|it| wording::weighting(it.supervision)).for_each(|it| report.note(it));
     report.changed_fact(format!("Held-out {measure}"), score(change.before), score(change.after));
     report.fact("Folds improved", format!("{} of {}", change.better_folds, change.folds));
     if evidence.model == Model::Tree {
@@ -46,29 +46,14 @@ pub fn report(title: &'static str, opening: &str, held_out: &HeldOut) -> Report 
         report.changed_fact("Full tree, nodes", before, after);
     }
     let lead = format!(
-        "The whole step was repeated in {} of {}, and {} was scored on the rows that it had \
+        "The whole step was repeated in {} of {}, and {model} was scored on the rows that it had \
          not seen. {} is better.",
         count(evidence.folds.len(), "fold"),
         count(evidence.rows, "row"),
-        model_name(evidence),
         if evidence.measure.higher_is_better() { "Higher" } else { "Lower" },
     );
     report.section("Scores by fold", lead, beside(chart(evidence), listing(evidence, &change)));
     report
-}
-
-fn sentence(evidence: &Evidence, change: &Change) -> String {
-    let (before, after) = (score(change.before), score(change.after));
-    let movement = match change.verdict {
-        Verdict::Better => format!("improves from {before} to {after}"),
-        Verdict::Worse => format!("gets worse, from {before} to {after}"),
-        Verdict::Same => format!("stays at {after}"),
-        Verdict::Unclear => {
-            format!("goes from {before} to {after}, which is within the variation between folds")
-        }
-    };
-    let (measure, model) = (evidence.measure.name(), model_name(evidence));
-    format!("On held-out rows, the {measure} of {model} {movement}.")
 }
 
 fn chart(evidence: &Evidence) -> Html {

@@ -2,12 +2,13 @@
 
 use featsmith::evidence::Evidence;
 use featsmith::generate::Model;
+use featsmith::predictor::{Form, PredictorSettings};
 use featsmith::{Context, Formula, Recipe, Result};
 
 use super::{card, card_legend, model, scores};
 use crate::html::Align::{Number, Text};
 use crate::html::{Html, Report, bar, html, name, rest, table};
-use crate::summary::{Data, HeldOut, Relation, folds_with_like};
+use crate::summary::{Data, Equation, HeldOut, Relation, folds_with_like};
 use crate::text::{self, count};
 
 const MOST_LISTED: usize = 200;
@@ -43,7 +44,7 @@ pub fn search(
         (new, 0) => format!("Found {} for {target}.", count(new, "formula")),
         (new, _) => format!("Found {} for {target}, besides {own} given.", count(new, "formula")),
     };
-    let mut report = scores::report("Feature search", &opening, held_out);
+    let mut report = scores::report("Feature search", &opening, held_out, Some(data));
     report.changed_fact("Columns", text::whole(first), text::whole(recipe.width()));
     if found.cut_short {
         report.note("The time limit cut the search short; this is the best result so far.");
@@ -71,10 +72,12 @@ pub fn search(
     }
     context.report("fitting the model to show", 0, 1)?;
     let fitted = model::Subject { table: &extended, known: &known, target: data.target, first };
-    context.run(|| match found.model {
-        Model::Linear => fitted.equation(&mut report, context),
-        Model::Tree => fitted.tree(&mut report, context),
-    })?;
+    let settings = PredictorSettings { model: found.model, ..PredictorSettings::default() };
+    if found.model == Model::Linear {
+        fitted.equation(&mut report, &context.run(|| Equation::fit(&extended, &known, context))?);
+    } else if let Form::Tree(rule) = settings.fit(&extended, &known, context)?.form {
+        fitted.tree(&mut report, &rule.pruned(), settings.max_depth);
+    }
     Ok(report)
 }
 

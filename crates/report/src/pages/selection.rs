@@ -87,7 +87,7 @@ pub fn selection(
         Ranking::Genetic(_) => "Genetic selection",
         Ranking::Qp { .. } => "Quadratic-programming selection",
     };
-    let mut report = scores::report(title, &opening, held_out);
+    let mut report = scores::report(title, &opening, held_out, Some(data));
     report.changed_fact("Columns", text::whole(candidates.len()), text::whole(chosen.len()));
     selection.notes.iter().for_each(|note| report.note(note));
     let lead = "A variance inflation factor (VIF) of 1 marks a column that is independent of the \

@@ -5,7 +5,7 @@ use featsmith::{Context, Result, Supervision, Table};
 
 use super::largest;
 
-/// A longer equation is refitted on this many terms.
+/// No more terms than this are shown.
 const MOST_TERMS: usize = 60;
 /// Rounding one number may move a prediction by this share of the strongest term's effect.
 const TOLERANCE: f64 = 2e-4;
@@ -13,7 +13,9 @@ const TOLERANCE: f64 = 2e-4;
 /// A number with the significant digits that it needs.
 #[derive(Debug, Clone, Copy)]
 pub struct Coefficient {
+    /// Unrounded.
     pub value: f64,
+    /// Fewer would move a prediction.
     pub digits: usize,
 }
 
@@ -25,11 +27,13 @@ pub struct Equation {
     pub outputs: Vec<Vec<Coefficient>>,
     /// The number of terms that the whole model has.
     pub all_terms: usize,
+    /// Whether the terms shown were fitted again without the others.
+    pub is_refitted: bool,
 }
 
 impl Equation {
-    /// Call it inside [`Context::run`].
-    pub fn fit(table: &Table, known: &Supervision, context: &Context) -> Result<Self> {
+    /// The equation of a model that is short enough to show whole. Call it inside [`Context::run`].
+    pub(crate) fn fit(table: &Table, known: &Supervision, context: &Context) -> Result<Self> {
         let weights = known.unit_weights();
         let (Encoding { mut terms }, design) = Encoding::learn(table, &weights)?;
         let mut model = Linear::fit(&design, &known.target, &weights, context)?;
@@ -41,7 +45,12 @@ impl Equation {
             model = Linear::fit(&short, &known.target, &weights, context)?;
             terms = strongest.iter().map(|&term| terms[term].clone()).collect();
         }
-        let (effects, standardised) = (effects(&model), model.coefficients());
+        Ok(Self { all_terms, is_refitted: all_terms > MOST_TERMS, ..Self::of(&terms, &model) })
+    }
+
+    /// The strongest terms of a fitted model.
+    pub fn of(terms: &[Term], model: &Linear) -> Self {
+        let (effects, standardised) = (effects(model), model.coefficients());
         let order = largest(&effects, MOST_TERMS);
         let allowed = TOLERANCE * order.first().map_or(0.0, |&term| effects[term]);
         let coefficient = |value: f64, reach: f64| {
@@ -61,11 +70,12 @@ impl Equation {
             all.insert(0, coefficient(intercept, 1.0));
             all
         };
-        Ok(Self {
+        Self {
             outputs: (0..standardised.ncols()).map(output).collect(),
             terms: order.iter().map(|&term| terms[term].clone()).collect(),
-            all_terms,
-        })
+            all_terms: terms.len(),
+            is_refitted: false,
+        }
     }
 }
 

@@ -3,15 +3,12 @@
 use std::collections::BTreeSet;
 
 use featsmith::evidence::{Evidence, Learner, Trial};
-use featsmith::models::Measure;
 use featsmith::{Context, Error, Formula, Recipe, Result, Supervision, Table, chain};
 
 use crate::text;
 
 /// A step that makes more columns than this is not scored unasked.
 const MOST_COLUMNS: usize = 5_000;
-/// A change below this is none: in points of a score, or as a share of an error.
-const NEGLIGIBLE: f64 = 0.0005;
 
 /// A step's cross-validated scores, or why there are none.
 #[derive(Debug, Clone)]
@@ -68,50 +65,4 @@ pub fn folds_with_like(evidence: &Evidence, formula: &Formula, inputs: &[String]
         computed.any(|it| columns(&it, &recipe.inputs().names) == wanted)
     };
     evidence.folds.iter().filter(|fold| has_like(&fold.recipe)).count()
-}
-
-/// What a change of score amounts to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    Better,
-    Worse,
-    Same,
-    /// It is within the variation between folds.
-    Unclear,
-}
-
-/// The change of score over the folds in which it is defined.
-#[derive(Debug, Clone, Copy)]
-pub struct Change {
-    pub before: f64,
-    pub after: f64,
-    pub folds: usize,
-    pub better_folds: usize,
-    pub verdict: Verdict,
-}
-
-impl Change {
-    pub fn of(evidence: &Evidence) -> Option<Self> {
-        let higher = evidence.measure.higher_is_better();
-        let gains = evidence.folds.iter().map(|fold| fold.after.score - fold.before.score);
-        let gains: Vec<f64> =
-            gains.filter(|it| it.is_finite()).map(|it| if higher { it } else { -it }).collect();
-        if gains.is_empty() {
-            return None;
-        }
-        let (before, after) = evidence.means(|outcome| outcome.score);
-        let (count, mean) = (gains.len() as f64, Measure::mean(gains.iter().copied()));
-        let variance = gains.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        // Folds share training rows; the second term is Nadeau and Bengio's allowance for that.
-        let error = (variance * (1.0 / count + 1.0 / (count - 1.0))).sqrt();
-        let unanimous = gains.len() >= 5 && gains.iter().all(|gain| gain * mean > 0.0);
-        let verdict = match unanimous || mean.abs() > 2.0 * error {
-            _ if mean.abs() <= NEGLIGIBLE * if higher { 1.0 } else { before } => Verdict::Same,
-            true if mean > 0.0 => Verdict::Better,
-            true => Verdict::Worse,
-            false => Verdict::Unclear,
-        };
-        let better_folds = gains.iter().filter(|&&gain| gain > 0.0).count();
-        Some(Self { before, after, folds: gains.len(), better_folds, verdict })
-    }
 }

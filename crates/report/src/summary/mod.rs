@@ -1,19 +1,22 @@
 //! What there is to show, as numbers whose amount does not grow with the table.
 
+mod change;
 mod collinearity;
 mod equation;
 mod held_out;
 mod overlay;
 mod relation;
-mod rules;
 
+pub use change::{Change, Verdict};
 pub use collinearity::{Clustered, Collinearity};
 pub use equation::{Coefficient, Equation};
+use featsmith::subjects::Subjects;
 use featsmith::{Result, Supervision, Table};
-pub use held_out::{Change, HeldOut, Verdict, folds_with_like};
+pub use held_out::{HeldOut, folds_with_like};
 pub use overlay::Overlay;
 pub use relation::{Relation, strength};
-pub use rules::{Leaf, Rule};
+
+use crate::{Report, wording};
 
 /// Models and statistics are computed on a sample within these limits.
 const MOST_ROWS: usize = 50_000;
@@ -32,6 +35,20 @@ pub struct Data<'a> {
 }
 
 impl Data<'_> {
+    /// The report that `make` gives, with the rows of each subject held out together if the table
+    /// has a column of [`Subjects`] and the supervision has no groups.
+    pub fn by_subject(self, make: impl FnOnce(Data) -> Result<Report>) -> Result<Report> {
+        self.supervision.check(self.table)?;
+        let Some(subjects) = Subjects::in_table(self.table, self.supervision) else {
+            return make(self);
+        };
+        let note = format!("{}.", wording::grouping(&subjects));
+        let supervision = Supervision { groups: Some(subjects.groups), ..self.supervision.clone() };
+        let mut report = make(Data { supervision: &supervision, ..self })?;
+        report.note(&note);
+        Ok(report)
+    }
+
     /// As many rows as suit a job on `width` columns, in random order.
     pub(crate) fn sample(&self, width: usize) -> Result<(Table<'static>, Supervision)> {
         self.supervision.check(self.table)?;

@@ -4,7 +4,8 @@ use clap::ValueEnum;
 use featsmith::models::Measure;
 use featsmith::select::{Dependence, GeneticSettings, QpSettings};
 
-use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs, TaskArg};
+use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
+use crate::choices::{self, one_of};
 
 /// The arguments of `featsmith select`.
 #[derive(Debug, clap::Args)]
@@ -28,8 +29,8 @@ pub struct Args {
     #[arg(long, value_name = "SHARE", default_value_t = GeneticSettings::default().min_gain)]
     min_gain: f64,
     /// What to measure [default: auc for classes, r2 otherwise]
-    #[arg(long, value_enum)]
-    scoring: Option<Scoring>,
+    #[arg(long, value_parser = choices::measure())]
+    pub(super) scoring: Option<Measure>,
     /// A column that must stay (repeatable)
     #[arg(long, value_name = "COL")]
     keep: Vec<String>,
@@ -39,7 +40,7 @@ pub struct Args {
     /// Measure stability by choosing again on this many resamples
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(super) resamples: usize,
-    /// Skip the held-out score, which repeats the selection in every fold
+    /// Skip the held-out score, which repeats the selection in each fold
     #[arg(long)]
     pub(super) no_validation: bool,
     #[command(flatten)]
@@ -84,11 +85,11 @@ struct QpArgs {
     #[arg(long, value_name = "WEIGHT", conflicts_with = "n_features")]
     threshold: Option<f64>,
     /// How alike two columns are [default: correlation]
-    #[arg(long, value_enum)]
-    similarity: Option<DependenceArg>,
+    #[arg(long, value_parser = one_of::<Dependence>(DEPENDENCES))]
+    similarity: Option<Dependence>,
     /// How relevant a column is to the target [default: correlation]
-    #[arg(long, value_enum)]
-    relevance: Option<DependenceArg>,
+    #[arg(long, value_parser = one_of::<Dependence>(DEPENDENCES))]
+    relevance: Option<Dependence>,
     /// The weight of relevance against similarity, from 0 to 1 [default: balanced]
     #[arg(long)]
     alpha: Option<f64>,
@@ -103,21 +104,7 @@ enum Method {
     Qp,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum Scoring {
-    Auc,
-    LogLoss,
-    Accuracy,
-    MacroF1,
-    R2,
-    Rmse,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum DependenceArg {
-    Correlation,
-    MutualInformation,
-}
+const DEPENDENCES: &[&str] = &["correlation", "mutual_information"];
 
 pub(super) enum Settings {
     Genetic(GeneticSettings),
@@ -138,33 +125,10 @@ impl Args {
         Ok(())
     }
 
-    /// A measure of quantities makes the task regression, whatever the target's values.
-    pub(super) fn supervision(&self) -> SupervisionArgs {
-        let mut supervision = self.supervision.clone();
-        if supervision.task == TaskArg::Auto
-            && matches!(self.scoring, Some(Scoring::R2 | Scoring::Rmse))
-        {
-            supervision.task = TaskArg::Regression;
-        }
-        supervision
-    }
-
     /// The settings of a fit that has this share of the time limit.
     pub(super) fn settings(&self, share_of_time: f64, n_resamples: usize) -> Settings {
         let Self { n_features, max_features, min_gain, max_rows, ref genetic, ref qp, .. } = *self;
-        let (keep, seed) = (self.keep.clone(), self.data.seed);
-        let scoring = self.scoring.map(|scoring| match scoring {
-            Scoring::Auc => Measure::Auc,
-            Scoring::LogLoss => Measure::LogLoss,
-            Scoring::Accuracy => Measure::Accuracy,
-            Scoring::MacroF1 => Measure::MacroF1,
-            Scoring::R2 => Measure::R2,
-            Scoring::Rmse => Measure::Rmse,
-        });
-        let dependence = |kind| match kind {
-            Some(DependenceArg::MutualInformation) => Dependence::MutualInformation,
-            _ => Dependence::Correlation,
-        };
+        let (keep, scoring, seed) = (self.keep.clone(), self.scoring, self.data.seed);
         let members = |set: &String| set.split(',').map(String::from).collect();
         match self.method {
             Method::Genetic => Settings::Genetic(GeneticSettings {
@@ -190,8 +154,8 @@ impl Args {
                 threshold: qp.threshold,
                 max_features,
                 min_gain,
-                similarity: dependence(qp.similarity),
-                relevance: dependence(qp.relevance),
+                similarity: qp.similarity.unwrap_or(Dependence::Correlation),
+                relevance: qp.relevance.unwrap_or(Dependence::Correlation),
                 alpha: qp.alpha,
                 scoring,
                 keep,

@@ -27,31 +27,15 @@ pub(super) fn json(
     print::json(&result)
 }
 
-pub(super) fn text(
-    table: &Table,
-    selection: &Selection,
-    evidence: Option<&Evidence>,
-) -> Result<()> {
+/// The columns, and the figures that come from the training rows.
+pub(super) fn text(table: &Table, selection: &Selection) -> Result<()> {
     let choice = selection.choice();
     let candidates = print::count(table.width() - choice.passed_through.len(), "column");
-    let (task, model) = match choice.task {
-        Task::Regression => ("regression", "ridge regression"),
-        _ => ("classification", "logistic regression"),
-    };
+    let task = if choice.task == Task::Regression { "regression" } else { "classification" };
     print::line(format!("Chose {} of {candidates} for {task}.\n", choice.columns.len()))?;
     columns(table, selection)?;
     print::line("")?;
     let measure = choice.measure.map_or("score", Measure::name);
-    if let Some(evidence) = evidence {
-        let (all, selected) = evidence.means(|outcome| outcome.score);
-        print::line(format!(
-            "Held-out {measure} of {model}: {} with the selection, {} with all columns ({}, each \
-             choosing anew).",
-            figure(selected),
-            figure(all),
-            print::count(evidence.folds.len(), "fold"),
-        ))?;
-    }
     print::line(method(selection, measure))?;
     print::line(diagnostics(choice))?;
     if let Some(stability) = &choice.stability {
@@ -94,7 +78,8 @@ fn method(selection: &Selection, measure: &str) -> String {
     match selection {
         Selection::Qp(it) => format!("The programme's α is {}.", figure(it.alpha)),
         Selection::Genetic(it) => format!(
-            "The search {} after {} and {}; its optimised {measure}, which flatters, is {}.",
+            "The search {} after {} and {}.\nIts own {measure}, {}, is of these columns alone \
+             and was optimised, so it is no estimate for new rows.",
             match it.stop {
                 Stop::Converged | Stop::Stalled => "converged",
                 Stop::Generations => "stopped",

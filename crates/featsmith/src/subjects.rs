@@ -1,0 +1,141 @@
+//! Finding the column that says which patient or sample each row belongs to.
+//!
+//! Rows of one subject resemble each other, so a score is too good unless they share a fold.
+
+use rustc_hash::FxHashMap;
+
+use crate::supervision::Cv;
+use crate::table::Categories;
+use crate::{Column, Supervision, Table, Target};
+
+/// A name with one of these, and with no other words than [`FILLERS`], is that of subjects.
+const NOUNS: [&str; 14] = [
+    "animal",
+    "customer",
+    "donor",
+    "id",
+    "individual",
+    "participant",
+    "patient",
+    "person",
+    "ptid",
+    "sample",
+    "specimen",
+    "subj",
+    "subject",
+    "user",
+];
+const FILLERS: [&str; 7] = ["code", "id", "name", "no", "nr", "num", "number"];
+/// Fewer labels are a category, such as a site or a treatment.
+const FEWEST_SUBJECTS: usize = 10;
+/// One row in this many must repeat an earlier row's label.
+const ROWS_PER_REPEAT: usize = 10;
+/// A target that never varies within a label must be less likely than this to do so by chance.
+const CHANCE: f64 = 1e-6;
+
+/// The subject of each row, according to one column.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Subjects {
+    /// The column's name.
+    pub column: String,
+    /// A label per row, for [`Supervision::groups`]. A row without a label is alone.
+    pub groups: Vec<u32>,
+    /// The number of different labels.
+    pub count: usize,
+}
+
+impl Subjects {
+    /// The first of the columns with the fewest labels, among those that name subjects.
+    ///
+    /// A column does so if its labels are many and repeat, and either its name says so or all the
+    /// rows of a label have the same target, as replicates do.
+    pub fn among<'c>(
+        columns: impl IntoIterator<Item = (&'c str, &'c Categories)>,
+        target: &Target,
+    ) -> Option<Self> {
+        let found = columns.into_iter().filter_map(|(name, it)| Self::of(name, it, target));
+        found.min_by_key(|it| it.count)
+    }
+
+    /// Among the labels of `table`, unless `supervision` has groups or splits of its own.
+    pub fn in_table(table: &Table, supervision: &Supervision) -> Option<Self> {
+        let is_open = supervision.groups.is_none() && matches!(supervision.cv, Cv::Shuffled(_));
+        let names = table.names();
+        let columns = names.iter().zip(table.columns()).filter_map(|(name, column)| match column {
+            Column::Categorical(labels) if is_open => Some((name.as_str(), labels)),
+            _ => None,
+        });
+        Self::among(columns, &supervision.target)
+    }
+
+    fn of(name: &str, labels: &Categories, target: &Target) -> Option<Self> {
+        let value = |row: usize| match target {
+            Target::Quantity(values) => values[row].to_bits(),
+            Target::Classes { codes, .. } => u64::from(codes[row]),
+        };
+        let (mut firsts, mut repeats, mut is_constant) = (vec![None; labels.levels.len()], 0, true);
+        let mut first_row = |(row, &code): (usize, &u32)| {
+            let first = firsts.get_mut(code as usize).map_or(row, |it| *it.get_or_insert(row));
+            repeats += usize::from(first != row);
+            is_constant &= value(first) == value(row);
+            first as u32
+        };
+        let groups: Vec<u32> = labels.codes.iter().enumerate().map(&mut first_row).collect();
+        let (rows, count) = (groups.len(), firsts.iter().flatten().count());
+        let is_unlikely = || {
+            let mut counts = FxHashMap::<u64, usize>::default();
+            (0..rows).for_each(|row| *counts.entry(value(row)).or_default() += 1);
+            let commonest = counts.into_values().max().unwrap_or(0) as f64 / rows as f64;
+            commonest.powf(repeats as f64) < CHANCE
+        };
+        let has_repeats = count >= FEWEST_SUBJECTS && ROWS_PER_REPEAT * repeats >= rows;
+        (has_repeats && (is_name_of_subjects(name) || is_constant && is_unlikely())).then(|| Self {
+            column: name.into(),
+            groups,
+            count,
+        })
+    }
+}
+
+/// Whether a name is like `id`, `PatientID` or `Sample no.`, or is the source of an augmented row.
+pub fn is_name_of_subjects(name: &str) -> bool {
+    let letters: String = name.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect();
+    let is_filler = |rest: &str| rest.is_empty() || FILLERS.contains(&rest);
+    name == "pv_source" || NOUNS.iter().filter_map(|noun| letters.strip_prefix(noun)).any(is_filler)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn count(name: &str, rows_each: usize, target: impl Fn(usize) -> f64) -> Option<usize> {
+        let texts: Vec<String> = (0..60).map(|row| (row / rows_each).to_string()).collect();
+        let labels = Categories::from_labels(texts.iter().map(|it| Some(it.as_str())));
+        let target = Target::Quantity((0..60).map(target).collect());
+        Subjects::among([(name, &labels)], &target).map(|it| it.count)
+    }
+
+    #[test]
+    fn a_name_or_a_constant_target_marks_subjects() {
+        assert_eq!(count("Patient ID", 3, |row| row as f64), Some(20));
+        assert_eq!(count("Probe", 3, |row| (row / 3) as f64), Some(20));
+    }
+
+    #[test]
+    fn categories_keys_and_coincidences_do_not() {
+        assert_eq!(count("store_id", 3, |row| row as f64), None);
+        assert_eq!(count("sample size", 3, |row| row as f64), None);
+        assert_eq!(count("subject", 12, |row| (row / 12) as f64), None);
+        assert_eq!(count("id", 1, |row| row as f64), None);
+        assert_eq!(count("town", 3, |row| f64::from(row < 3)), None);
+    }
+
+    #[test]
+    fn rows_without_a_label_are_alone() {
+        let texts: Vec<String> = (0..30).map(|row| (row / 2).to_string()).collect();
+        let labels = texts.iter().enumerate().map(|(row, it)| (row > 1).then_some(it.as_str()));
+        let target = Target::Quantity(vec![0.0; 30]);
+        let found = Subjects::among([("id", &Categories::from_labels(labels))], &target).unwrap();
+        assert_eq!(found.groups[..4], [0, 1, 2, 2]);
+    }
+}
