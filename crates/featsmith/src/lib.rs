@@ -17,6 +17,26 @@
 //! assert_eq!(extended.numbers(5)?.get(0), 0.3);
 //! # Ok::<(), featsmith::Error>(())
 //! ```
+//!
+//! # Steps
+//!
+//! | To | Call `fit` on |
+//! |---|---|
+//! | Find a few formulas that help a model | [`generate::SearchSettings`] |
+//! | Combine every pair of columns | [`generate::PairsSettings`] |
+//! | Drop correlated columns | [`filter::FilterSettings`] |
+//! | Select columns | [`select::GeneticSettings`], [`select::QpSettings`] |
+//! | Make more rows of a small, collinear table | [`augment::AugmentSettings`] |
+//!
+//! A step that learns from a target takes a [`Supervision`]: a [`Target`] with, if you have them,
+//! weights and groups. The target is not a column of the [`Table`]; [`Target::from_column`] makes
+//! one from a column. A [`Context`] sets the threads, and can watch or stop a job.
+//!
+//! [`Recipe::to_json`] saves what was learnt, for this crate, the Python package or the command.
+//! [`evidence::Trial`] measures on held-out rows whether a step helped.
+//!
+//! The crate `featsmith-io` reads CSV, Parquet and Excel files into tables, and `featsmith-report`
+//! writes HTML reports.
 
 pub mod augment;
 pub mod chain;

@@ -1,7 +1,7 @@
 //! The vector loops of [`leading`](super::leading), on rows padded to whole vectors. They are
 //! spelt out because the compiler, left to itself, vectorises them across rows with gathers.
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 /// Lengths must be multiples of this, the widest vector.
 pub(super) const LANES: usize = 8;
@@ -25,7 +25,7 @@ pub(super) fn combine(out: &mut [f64], rows: &[f64], width: usize, shares: &[f64
             }
         }
     }
-    Arch::new().dispatch(Kernel(out, rows, width, shares));
+    crate::simd::arch().dispatch(Kernel(out, rows, width, shares));
 }
 
 /// For each `(shares, vector)`, subtracts `sharesᵢ · vector` from the end of row `i`.
@@ -51,7 +51,7 @@ pub(super) fn subtract_outer<const N: usize>(
             }
         }
     }
-    Arch::new().dispatch(Kernel(rows, width, terms));
+    crate::simd::arch().dispatch(Kernel(rows, width, terms));
 }
 
 /// How many eigenvalues of a tridiagonal matrix lie below each of `values`: as many as the shifted
@@ -80,5 +80,5 @@ pub(super) fn count_below(diagonal: &[f64], squares: &[f64], values: &[f64]) -> 
             counts
         }
     }
-    Arch::new().dispatch(Kernel(diagonal, squares, values))
+    crate::simd::arch().dispatch(Kernel(diagonal, squares, values))
 }

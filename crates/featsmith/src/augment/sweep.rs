@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 use super::rows::Rows;
 
@@ -19,7 +19,7 @@ pub(super) fn scores_and_loadings(
     loadings: &mut [f64],
 ) {
     loadings.fill(0.0);
-    Arch::new().dispatch(Sweep { rows, columns, weights, scores, loadings });
+    crate::simd::arch().dispatch(Sweep { rows, columns, weights, scores, loadings });
 }
 
 struct Sweep<'s> {

@@ -5,19 +5,39 @@
 mod bits;
 mod elementary;
 
+use std::sync::LazyLock;
+
 pub use bits::mark;
 pub(crate) use elementary::ROUNDER;
 pub(crate) use elementary::exp_single;
 pub use elementary::{exp, ln};
+use pulp::Arch;
 
 /// Partial sums kept by the reductions: enough to hide the latency of addition.
 pub const LANES: usize = 32;
+
+/// The widest vectors that this processor has, unless `FEATSMITH_SIMD` asks for narrower ones.
+#[inline]
+pub(crate) fn arch() -> Arch {
+    static ARCH: LazyLock<Arch> =
+        LazyLock::new(|| capped(&std::env::var("FEATSMITH_SIMD").unwrap_or_default()));
+    *ARCH
+}
+
+fn capped(level: &str) -> Arch {
+    match level {
+        "baseline" => Arch::Scalar,
+        #[cfg(target_arch = "x86_64")]
+        "avx2" => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
+        _ => Arch::new(),
+    }
+}
 
 /// Runs `kernel` with the widest vectors that this processor has. Mark the closure, and whatever
 /// it calls, `#[inline(always)]`; otherwise it is compiled for the baseline only.
 #[inline(always)]
 pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(kernel)
+    arch().dispatch(kernel)
 }
 
 /// `Σ term(aᵢ, bᵢ)`, for use inside [`vectorized`].
@@ -117,6 +137,13 @@ fn fold_range(mut low: [f64; 16], mut high: [f64; 16]) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_level_can_be_lowered() {
+        assert!(matches!(capped("baseline"), Arch::Scalar));
+        #[cfg(target_arch = "x86_64")]
+        assert!(!matches!(capped("avx2"), Arch::V4(_)));
+    }
 
     #[test]
     fn reductions_match_their_definitions_at_every_size() {

@@ -25,11 +25,11 @@ pub(super) fn available() -> Vec<Kernel> {
 #[allow(unsafe_code)]
 pub(super) fn available() -> Vec<Kernel> {
     let mut kernels: Vec<Kernel> = Vec::new();
-    if is_x86_feature_detected!("avx512vnni") && is_x86_feature_detected!("avx512f") {
+    if matches!(crate::simd::arch(), pulp::Arch::V4(_)) && is_x86_feature_detected!("avx512vnni") {
         // SAFETY: the function is safe but for the features that were just detected.
         kernels.push(|a, b, out| unsafe { x86::with_vnni(a, b, out) });
     }
-    if is_x86_feature_detected!("avx2") {
+    if matches!(crate::simd::arch(), pulp::Arch::V3(_) | pulp::Arch::V4(_)) {
         // SAFETY: as above.
         kernels.push(|a, b, out| unsafe { x86::with_avx2(a, b, out) });
     }
