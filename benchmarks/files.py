@@ -1,10 +1,11 @@
-"""Files beside Polars and DuckDB: `apply`, reading, memory as the rows grow, and start-up.
+"""Files beside the fastest of Polars, PyArrow, DuckDB and pandas: reading, `apply` and start-up.
 
-python benchmarks/files.py [ROWS]
+python benchmarks/files.py [WORD ...]
 
-The default of 5,000,000 rows takes 7 GB of scratch space.
+With words, only the jobs whose names hold one of them. The whole takes 7 GB of scratch space.
 """
 
+import gzip
 import json
 import os
 import re
@@ -17,14 +18,18 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 
 import featsmith
 from timing import median_seconds, readable, row
 
 WIDTH = 20
 NAMES = [f"c{j}" for j in range(WIDTH)]
-FORMULAS = [(NAMES[j], "+*-/"[j % 4], NAMES[(j + 7) % WIDTH]) for j in range(WIDTH)]
+FORMULAS = [f"{NAMES[j]} {'+*-/'[j % 4]} {NAMES[(j + 7) % WIDTH]}" for j in range(WIDTH)]
 COMMAND = [sys.executable, "-m", "featsmith"]
 
 # A child starts with the peak memory of its parent, so it reports its own from /proc.
@@ -37,92 +42,157 @@ sys.exit(status)
 """
 
 
-def write_inputs(folder: Path, rows: int) -> None:
-    random = np.random.default_rng(0)
-    table = pl.DataFrame({name: random.lognormal(size=rows) for name in NAMES})
-    for name, part in (("large", table), ("small", table.head(rows // 10))):
-        part.write_csv(folder / f"{name}.csv")
-        part.write_parquet(folder / f"{name}.parquet", compression="snappy")
-    outputs = [{"column": name} for name in NAMES] + [{"formula": " ".join(f)} for f in FORMULAS]
-    recipe = {"format": "featsmith-recipe", "version": 1, "inputs": NAMES, "match_by_name": True}
-    (folder / "recipe.json").write_text(json.dumps(recipe | {"outputs": outputs, "steps": []}))
+def doubles(rows, width=WIDTH):
+    cells = np.random.default_rng(0).lognormal(size=(width, rows))
+    return pl.DataFrame({f"c{j}": column for j, column in enumerate(cells)})
 
 
-def with_polars(source: Path, output: Path) -> None:
-    added = [pl.sql_expr(" ".join(f)).alias(" ".join(f)) for f in FORMULAS]
-    if source.suffix == ".csv":
-        pl.scan_csv(source).with_columns(added).sink_csv(output)
+def measurements(rows, width=WIDTH):
+    """Two decimals, and whole numbers in every fourth column."""
+    table = doubles(rows, width)
+    whole = pl.col(table.columns[3::4])
+    return table.select((pl.all() * 30).round(2)).with_columns(whole.cast(pl.Int64))
+
+
+def gaps(rows):
+    return measurements(rows).select(pl.when(pl.all().hash() % 5 > 0).then(pl.all()))
+
+
+def texts(rows):
+    """Twenty more columns of text: labels, keys, and sentences that need quotes."""
+    table, random = measurements(rows), np.random.default_rng(1)
+    words = pl.Series(["north", "south", "New York", "Köln", "unknown", "retail", "B2", "other"])
+
+    def word():
+        return words.gather(random.integers(len(words), size=rows))
+
+    def key():
+        return "K-" + pl.Series(random.integers(10**9, size=rows)).cast(pl.String)
+
+    columns = [word() for _ in range(16)] + [key() for _ in range(2)]
+    columns += [word() + ", seen by " + word() + " as " + key() for _ in range(2)]
+    return table.with_columns(column.alias(f"t{j}") for j, column in enumerate(columns))
+
+
+TABLES = {
+    "100 × 20": (lambda: measurements(100), ["csv", "parquet"]),
+    "500,000 × 20 doubles": (lambda: doubles(500_000), ["csv", "parquet"]),
+    "5,000,000 × 20 doubles": (lambda: doubles(5_000_000), ["csv", "parquet"]),
+    "500,000 × 20 short numbers": (lambda: measurements(500_000), ["csv", "csv.gz", "parquet"]),
+    "500,000 × 20, a fifth missing": (lambda: gaps(500_000), ["csv", "parquet"]),
+    "200,000 × 40, half text": (lambda: texts(200_000), ["csv", "parquet"]),
+    "200 × 20,000": (lambda: doubles(200, 20_000), ["csv", "parquet"]),
+    "20,000 × 20": (lambda: measurements(20_000), ["xlsx"]),
+}
+
+
+def write(table, path):
+    if path.suffix == ".parquet":
+        table.write_parquet(path, compression="snappy")
+    elif path.suffix == ".xlsx":
+        table.write_excel(path)
+    elif path.suffix == ".gz":
+        path.write_bytes(gzip.compress(table.write_csv().encode(), 3))
     else:
+        table.write_csv(path)
+
+
+def readers(path, backend):
+    """The peers that give this kind of frame. DuckDB and pandas' own parser are always behind."""
+    if path.suffix == ".xlsx":
+        if backend == "polars":
+            return {"Polars": lambda: pl.read_excel(path)}
+        return {"pandas": lambda: pd.read_excel(path, engine="calamine")}
+    is_parquet = path.suffix == ".parquet"
+    polars = pl.read_parquet if is_parquet else pl.read_csv
+    arrow = pa.parquet.read_table if is_parquet else pa.csv.read_csv
+    if backend == "polars":
+        return {"Polars": lambda: polars(path), "PyArrow": lambda: pl.from_arrow(arrow(path))}
+    return {"Polars": lambda: polars(path).to_pandas(), "PyArrow": lambda: arrow(path).to_pandas()}
+
+
+def compare_reading(job, path, backend):
+    ours = median_seconds(lambda: featsmith.read_table(path, backend=backend), budget=0.3)
+    peers = {name: median_seconds(read, 0.3) for name, read in readers(path, backend).items()}
+    row(job, ours, *min(peers.items(), key=lambda peer: peer[1]))
+
+
+def with_polars(source, output):
+    added = [pl.sql_expr(formula).alias(formula) for formula in FORMULAS]
+    if source.suffix == ".parquet":
         pl.scan_parquet(source).with_columns(added).sink_parquet(output, compression="snappy")
+    else:
+        pl.scan_csv(source).with_columns(added).sink_csv(output)
 
 
-def with_duckdb(source: Path, output: Path) -> None:
-    added = ", ".join(f'{" ".join(f)} as "{" ".join(f)}"' for f in FORMULAS)
-    duckdb.execute("set enable_progress_bar = false")
+def with_duckdb(source, output):
+    added = ", ".join(f'{formula} as "{formula}"' for formula in FORMULAS)
+    duckdb.execute(f"set enable_progress_bar = false; set threads = {pl.thread_pool_size()}")
     duckdb.execute(f"copy (select *, {added} from '{source}') to '{output}'")
 
 
-def run_command(*arguments: object) -> float:
-    """Runs the command, and gives its peak memory in megabytes."""
-    line = [sys.executable, "-c", MEASURED, *map(str, arguments)]
-    report = subprocess.run(line, check=True, capture_output=True, text=True).stdout
-    return int(re.findall(r"VmHWM:\s+(\d+)", report)[0]) * 1024 / 1e6
+def compare_apply(job, source, with_slow_peer):
+    """The jobs take turns, so that none always meets a disk that is busy with another's output."""
+    output = source.with_name("out.parquet" if source.suffix == ".parquet" else "out.csv")
+    recipe, peaks = source.with_name("recipe.json"), []
+    outputs = [{"column": name} for name in NAMES] + [{"formula": it} for it in FORMULAS]
+    head = {"format": "featsmith-recipe", "version": 1, "inputs": NAMES, "match_by_name": True}
+    recipe.write_text(json.dumps(head | {"outputs": outputs, "steps": []}))
+
+    def ours(source, output):
+        line = [sys.executable, "-c", MEASURED, "apply", recipe, source, "-o", output]
+        report = subprocess.run(line, check=True, capture_output=True, text=True).stdout
+        peaks.append(int(re.findall(r"VmHWM:\s+(\d+)", report)[0]) * 1024 / 1e6)
+
+    jobs = {"ours": ours, "Polars": with_polars} | (
+        {"DuckDB": with_duckdb} if with_slow_peer else {}
+    )
+    times = {name: [] for name in jobs}
+    for name in [*jobs] * 3:
+        if sum(times[name][:1]) < 2:
+            start = time.perf_counter()
+            jobs[name](source, output)
+            times[name].append(time.perf_counter() - start)
+            output.unlink()
+    seconds = {name: statistics.median(runs) for name, runs in times.items()}
+    own = seconds.pop("ours")
+    row(f"{job}, in {max(peaks):.0f} MB", own, *min(seconds.items(), key=lambda peer: peer[1]))
 
 
-def seconds_to_write(jobs: dict, output: Path) -> dict[str, float]:
-    """Each job's median of three runs, or one long run. Removing the output is not timed.
-
-    The jobs take turns, so that none always meets a disk that is busy with another's output.
-    """
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(3):
-        for name, job in jobs.items():
-            if sum(times[name][:1]) < 12:
-                start = time.perf_counter()
-                job()
-                times[name].append(time.perf_counter() - start)
-                output.unlink()
-    return {name: statistics.median(runs) for name, runs in times.items()}
-
-
-def compare_apply(folder: Path, suffix: str, rows: int) -> list[str]:
-    large, output, peaks = folder / f"large.{suffix}", folder / f"output.{suffix}", {}
-
-    def ours(size: str) -> None:
-        source = folder / f"{size}.{suffix}"
-        peaks[size] = run_command("apply", folder / "recipe.json", source, "-o", output)
-
-    jobs = {
-        "DuckDB": lambda: with_duckdb(large, output),
-        "Polars": lambda: with_polars(large, output),
-        "large": lambda: ours("large"),
-        "small": lambda: ours("small"),
-    }
-    seconds = seconds_to_write(jobs, output)
-    for peer in ("Polars", "DuckDB"):
-        job = f"apply, {rows:,} × {WIDTH}, {suffix} to {suffix}"
-        row(job, seconds["large"], peer, seconds[peer])
-    return [
-        f"| {suffix} | {count:,} | {readable(seconds[size])} | {peaks[size]:.0f} MB |"
-        for size, count in (("small", rows // 10), ("large", rows))
-    ]
+def compare(shape, suffix, make, words):
+    """Times the jobs on one file. Shapes that cost the peers many seconds get fewer of them."""
+    threads = ", one thread" if pl.thread_pool_size() == 1 else ""
+    jobs = ["read_table to polars"]
+    jobs += ["read_table to pandas"] * ("5,000,000" not in shape and not threads)
+    jobs += ["apply"] * (suffix != "xlsx" and not shape.startswith(("100 ", "200 ")))
+    names = {job: f"{job}, {shape}, {suffix}{threads}" for job in jobs}
+    names = {job: name for job, name in names.items() if any(word in name for word in words)}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"table.{suffix}")
+        if names:
+            write(make(), path)
+            os.sync()
+        for job, name in names.items():
+            if job == "apply":
+                compare_apply(name, path, with_slow_peer=suffix == "parquet")
+            else:
+                compare_reading(name, path, job.split()[-1])
 
 
-def main(rows: int) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_inputs(folder, rows)
-        os.sync()
-        print("| Job | featsmith | Peer | Its time | Ratio |\n|---|---|---|---|---|")
-        growth = compare_apply(folder, "csv", rows) + compare_apply(folder, "parquet", rows)
-        small = folder / "small.csv"
-        ours = median_seconds(lambda: featsmith.read_table(small, backend="polars"))
-        peer = median_seconds(lambda: pl.read_csv(small))
-        row(f"read_table, {rows // 10:,} × {WIDTH}, csv", ours, "Polars", peer)
-    print("\n| apply | Rows | Time | Peak memory |\n|---|---|---|---|", *growth, sep="\n")
-    start = median_seconds(lambda: subprocess.check_output([*COMMAND, "--help"]))
-    print(f"\n`featsmith --help` through Python: {readable(start)}")
+def main(words):
+    if not words:
+        print("| Job | featsmith | Fastest peer | Its time | Ratio |\n|---|---|---|---|---|")
+    for shape, (make, suffixes) in TABLES.items():
+        for suffix in suffixes:
+            compare(shape, suffix, make, words or [""])
+    if not words:
+        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+        subprocess.run(
+            [sys.executable, __file__, "500,000 × 20 doubles"], env=one_thread, check=True
+        )
+        start = median_seconds(lambda: subprocess.check_output([*COMMAND, "--help"]))
+        print(f"\n`featsmith --help` through Python: {readable(start)}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 5_000_000)
+    main(sys.argv[1:])

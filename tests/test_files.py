@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from featsmith import read_table
+from featsmith import Recipe, read_table
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
 CLEAN = "city,größe,price\nKöln,1.5,1234.5\nNew York,,22345.75\nKöln,-0.25,7\n"
@@ -155,6 +155,16 @@ SETTLED = [
     ("k,a\np,1\nq,2\nTotal,3\nSource: us,\n", r"line 4.*totals", {"skip_line": [4, 5]}, [1, 2]),
     ("k,a\np,1\nq,2\nmean,1.5\n", r"line 4.*averages.*text=", {"text": "k"}, [1, 2, 1.5]),
     ("a,b\n1,.1\n2,.2\n3,.4\n5,.1\n11,.8\n", r"line 6.*totals", {"skip_line": 6}, [1, 2, 3, 5]),
+    (
+        'a,b\n1,"x\n2,y\n3,z"\n4,w\n',
+        r"line 2: a quote swallows.*line 4.*text='b'",
+        {"text": "b"},
+        [1, 4],
+    ),
+    ('k;a\r\n"p;1\r\nq";2\r\nr;3\r\n', r"line 2: a quote swallows.*line 3", {"text": "k"}, [2, 3]),
+    ('a,b,c\np,"x,u\nq,y,v\nr,z",w\n', r"line 2: a quote swallows", {"text": "b"}, ["p"]),
+    ("a,,c\nkg,m,s\n1,2,3\n4,5,6\n", r"line 1: either.*skip_line=2", {"skip_line": 2}, [1, 4]),
+    ("k,,n\na,b,c\n1,2,3\n4,5,6\n", r"line 1: either.*header_line=2", {"header_line": 2}, [1, 4]),
 ]
 
 
@@ -202,11 +212,61 @@ def test_no_row_of_text_is_taken_for_the_header(read):
 
 def test_numbers_are_names_only_when_they_are_unlike_the_data(read):
     assert list(read("850,852,857\n2.5,2.6,2.7\n2.4,2.8,2.9\n")) == ["850", "852", "857"]
-    assert list(read("0,1,2\n1,0,2\n2,1,1\n")) == ["0", "1", "2"]
+    assert list(read("2019,2020\n5,6\n")) == ["2019", "2020"]
+    rng = np.random.default_rng(0)
+    for cells in rng.normal(size=(9, 2)), rng.integers(10, size=(9, 10)):
+        frame = pd.DataFrame(cells).rename(columns=str)
+        assert read(frame.to_csv(index=False)) == frame.to_dict("list")
     headless = "5.1,3.5,1.4,a\n4.9,3,1.4,a\n6.2,3.4,5.4,b\n5.9,3,5.1,b\n"
     with pytest.raises(ValueError, match=r"line 1: this looks like data.*no_header=True"):
         read(headless)
     assert read(headless, no_header=True)["x0"] == [5.1, 4.9, 6.2, 5.9]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, 2, 3], [4, 5, 6]],
+        [[1, 2, 3], [2, 3.5, 1.5], [4, 2.5, 7.5]],
+        [[0, 1], [1, 0], [1, 1], [0, 0]],
+        [[0, 1, 2], [1, 0, 2], [2, 1, 1]],
+        [[0, 1], *[[i / 8, 0.9**i] for i in range(1, 8)]],
+        np.arange(30).reshape(3, 10).tolist(),
+    ],
+)
+def test_a_first_row_that_counts_is_not_taken_for_names(read, rows):
+    text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+    with pytest.raises(ValueError, match=r"line 1: this looks like data.*header_line=1"):
+        read(text)
+    assert read(text, no_header=True)["x1"] == [row[1] for row in rows]
+    assert list(read(text, header_line=1)) == [str(cell) for cell in rows[0]]
+
+
+def test_a_cell_of_several_lines_is_not_taken_for_rows(read):
+    for cell in "Main St\nSpringfield, IL", "a, b\nc, d\ne", "one\n\ntwo":
+        assert read(f'n,s\n1,"{cell}"\n2,x\n')["s"] == [cell, "x"]
+
+
+@pytest.mark.parametrize("label", ["", "Total"])
+def test_totals_end_a_long_file_too(read, command, tmp_path, label):
+    body = "k,a,b\n" + "north,1.25,-3\nsouth,,7\n" * MANY
+    text = f"{body}{label},{1.25 * MANY},{4 * MANY}\n"
+    with pytest.raises(ValueError, match=f"line {2 * MANY + 2}: .*totals"):
+        read(text)
+    assert len(read(text, skip_line=2 * MANY + 2)["a"]) == 2 * MANY
+    assert read(f"{body}west,{MANY},{4 * MANY}\n")["a"][-1] == MANY
+    Recipe.from_formulas(["a * b"]).save(tmp_path / "r.json")
+    assert "totals" in command("apply", "r.json", "-", "-o", "o.csv", input=text, status=1).stderr
+    assert not (tmp_path / "o.csv").exists()
+
+
+def test_numbers_of_every_length_are_read_exactly(read):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=20_000) * 10.0 ** rng.integers(-6, 10, 20_000)
+    cells = [f"{value:.{i % 26}f}" for i, value in enumerate(values)]
+    for mark in ".,":
+        text = "a;b\n" + "".join(f"{cell.replace('.', mark)};1\n" for cell in cells)
+        assert read(text)["a"] == [float(cell) for cell in cells]
 
 
 def test_repeated_and_absent_names(read):
@@ -353,6 +413,16 @@ def test_every_kind_of_frame(tmp_path, backend):
         {"n": 1, "x": 0.5, "s": "u", "b": True, "c": True},
         {"n": 5, "x": None, "s": None, "b": False, "c": None},
     ]
+
+
+def test_pandas_needs_no_pyarrow_and_its_frame_can_be_changed(tmp_path, monkeypatch):
+    (tmp_path / "t.csv").write_text("x,s\n0.5,u\n1,\n")
+    with_arrow = read_table(tmp_path / "t.csv", backend="pandas")
+    monkeypatch.setattr("featsmith._read.find_spec", lambda name: None)
+    frame = read_table(tmp_path / "t.csv", backend="pandas")
+    pd.testing.assert_frame_equal(frame, with_arrow)
+    frame.loc[0] = [2.0, "v"]
+    assert frame.iloc[0].tolist() == [2, "v"]
 
 
 def test_wrong_arguments(read, tmp_path):

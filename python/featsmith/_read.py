@@ -6,13 +6,8 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import Any, Literal
 
-import numpy as np
-
 from . import _core
 from ._job import job, settings
-
-Column = tuple[str, Any, list[Any] | None]
-"""A name and an array: of numbers, or of codes for the levels that follow, with -1 for missing."""
 
 
 def read_table(
@@ -75,7 +70,7 @@ def read_table(
     verbose : bool
         Show progress, and say how the file was read, on standard error.
     """
-    make_frame = _BACKENDS[_chosen(backend)]
+    chosen = _chosen(backend)
     options = settings(
         delimiter=delimiter,
         decimal=decimal,
@@ -89,10 +84,10 @@ def read_table(
         text=_listed(text),
         numeric=_listed(numeric),
     )
-    columns, summary = _core.read_table(path, options, job(n_jobs, verbose))
+    columns, summary = _core.read_table(path, options, chosen == "polars", job(n_jobs, verbose))
     if verbose:
         print(summary, file=sys.stderr)
-    return make_frame(columns)
+    return _BACKENDS[chosen](columns)
 
 
 def _listed(value: object) -> list[object]:
@@ -108,50 +103,31 @@ def _chosen(backend: str | None) -> str:
     return backend
 
 
-def _is_boolean(levels: list[Any]) -> bool:
-    return bool(levels) and isinstance(levels[0], bool)
-
-
-def _pandas(columns: list[Column]) -> Any:
+def _pandas(columns: _core.ArrowColumns) -> Any:
     import pandas as pd
 
-    def cells(values: Any, levels: list[Any] | None) -> Any:
-        if levels is None:
+    def cells(values: Any) -> Any:
+        if isinstance(values, _core.ArrowColumns):
+            return _pyarrow(values).column(0).to_pandas()
+        if isinstance(values, list) or values.dtype.itemsize > 1:
             return values
-        if not _is_boolean(levels):
-            return np.array([*levels, None], dtype=object)[values]
-        truths = pd.array(levels, dtype="boolean").take(values, allow_fill=True)
-        return truths if truths.isna().any() else truths.to_numpy(bool)
+        return pd.arrays.BooleanArray(values > 0, values < 0) if (values < 0).any() else values > 0
 
-    frame = pd.DataFrame(
-        {name: cells(values, levels) for name, values, levels in columns}, copy=False
-    )
+    taken = _core.take_columns(columns, has_arrow=find_spec("pyarrow") is not None)
     # pandas warns at every later insertion into a frame of over 100 separate arrays.
-    return frame.copy() if len(columns) > 90 else frame
+    return pd.DataFrame({name: cells(it) for name, it in taken.items()}, copy=len(taken) > 90)
 
 
-def _polars(columns: list[Column]) -> Any:
+def _polars(columns: _core.ArrowColumns) -> Any:
     import polars as pl
 
-    def series(name: str, values: Any, levels: list[Any] | None) -> pl.Series:
-        if levels is None:
-            return pl.Series(name, values, nan_to_null=True)
-        dtype = pl.Boolean if _is_boolean(levels) else pl.String
-        return pl.Series(name, [*levels, None], dtype=dtype).gather(values)
-
-    return pl.DataFrame([series(*column) for column in columns])
+    return pl.DataFrame(columns)
 
 
-def _pyarrow(columns: list[Column]) -> Any:
+def _pyarrow(columns: _core.ArrowColumns) -> Any:
     import pyarrow as pa
 
-    def array(values: Any, levels: list[Any] | None) -> Any:
-        if levels is None:
-            return pa.array(values, from_pandas=True)
-        known = pa.array(levels, pa.bool_() if _is_boolean(levels) else pa.string())
-        return known.take(pa.array(values, mask=values < 0))
-
-    return pa.table({name: array(values, levels) for name, values, levels in columns})
+    return pa.table(columns)
 
 
 _BACKENDS = {"pandas": _pandas, "polars": _polars, "pyarrow": _pyarrow}

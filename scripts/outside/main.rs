@@ -10,7 +10,7 @@ use featsmith_io::{ReadOptions, Source};
 fn main() -> Result<(), Box<dyn Error>> {
     let path = PathBuf::from(std::env::args_os().nth(1).ok_or("name the table")?);
     let context = Context::default();
-    let whole = Source::open(&path, ReadOptions::default())?.read_table(&context)?;
+    let whole = Source::open(&path, ReadOptions::default(), &context)?.read_table(&context)?;
 
     let (rows, at) = (whole.rows(), whole.positions(&["strength"])?[0]);
     let (mut names, mut columns) = (whole.names().to_vec(), whole.into_columns());

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use featsmith::Context;
 use featsmith_io::{DateOrder, Mark, ReadOptions, Source, Syntax};
 
 /// What every command that reads a table takes.
@@ -54,7 +55,7 @@ struct End {}
 
 impl ReadArgs {
     /// Opens the table at `path`.
-    pub fn open(&self, path: &Path) -> featsmith_io::Result<Source> {
+    pub fn open(&self, path: &Path, context: &Context) -> featsmith_io::Result<Source> {
         let args = self.clone();
         let options = ReadOptions {
             delimiter: args.delimiter,
@@ -71,7 +72,7 @@ impl ReadArgs {
             date_order: args.date_order,
             syntax: Syntax::Flags,
         };
-        Source::open(path, options)
+        Source::open(path, options, context)
     }
 }
 

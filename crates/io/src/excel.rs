@@ -1,10 +1,11 @@
 //! A workbook's sheet, turned into delimited text so that one set of rules reads both.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 
 use calamine::{Data, Range, Reader, SheetVisible};
 use chrono::NaiveTime;
 
+use crate::cells::number;
 use crate::error::quoted;
 use crate::input::Stored;
 use crate::{Error, ReadOptions, Result};
@@ -53,18 +54,23 @@ pub fn sheet_as_text(
     )))
 }
 
+/// Each row becomes one record, so that messages can give its number.
 fn as_text(cells: &Range<Data>) -> io::Result<Stored> {
-    // With every cell quoted, each row is one record, and messages can give its number.
-    let mut writer = csv::WriterBuilder::new()
-        .quote_style(csv::QuoteStyle::Always)
-        .from_writer(tempfile::tempfile()?);
-    for _ in 0..cells.start().map_or(0, |(row, _)| row) {
-        writer.write_record(std::iter::repeat_n("", cells.width()))?;
-    }
+    let mut out = b"\n".repeat(cells.start().map_or(0, |(row, _)| row as usize));
     for row in cells.rows() {
-        writer.write_record(row.iter().map(text))?;
+        for (j, cell) in row.iter().enumerate() {
+            out.extend((j > 0).then_some(b','));
+            match cell {
+                Data::Empty => {}
+                Data::Float(value) => number::write(*value, &mut out),
+                other => write!(out, "\"{}\"", text(other).replace('"', "\"\""))?,
+            }
+        }
+        out.push(b'\n');
     }
-    Stored::new(writer.into_inner().map_err(|failure| failure.into_error())?)
+    let mut file = tempfile::tempfile()?;
+    file.write_all(&out)?;
+    Stored::new(file)
 }
 
 fn text(cell: &Data) -> String {
@@ -75,7 +81,6 @@ fn text(cell: &Data) -> String {
             Some(moment) => moment.to_string(),
             None => serial.as_f64().to_string(),
         },
-        Data::Float(value) => featsmith::formula::number_text(*value),
         Data::String(text) => text.trim().into(),
         other => other.to_string(),
     }

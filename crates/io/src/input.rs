@@ -1,17 +1,22 @@
 //! The bytes of a file, a pipe or standard input.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Cursor, Read};
+#[cfg(unix)]
+use std::os::unix::fs::FileExt;
+#[cfg(windows)]
+use std::os::windows::fs::FileExt;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::lock;
+/// Parquet reads only the headers of its pages as a stream, and few are longer than this.
+const PAGE_HEADER_BYTES: usize = 256;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -84,7 +89,7 @@ pub(crate) fn unzipped(stream: Stream, gzipped: bool) -> Stream {
 /// A file that several readers share, each with a position of its own.
 #[derive(Debug, Clone)]
 pub(crate) struct Stored {
-    file: Arc<Mutex<File>>,
+    file: Arc<File>,
     reached: Arc<AtomicU64>,
     bytes: u64,
 }
@@ -92,7 +97,7 @@ pub(crate) struct Stored {
 impl Stored {
     pub fn new(file: File) -> io::Result<Self> {
         let bytes = file.metadata()?.len();
-        Ok(Self { file: Arc::new(Mutex::new(file)), reached: Arc::default(), bytes })
+        Ok(Self { file: Arc::new(file), reached: Arc::default(), bytes })
     }
 
     pub fn reader(&self, position: u64) -> StoredReader {
@@ -112,9 +117,10 @@ pub(crate) struct StoredReader {
 
 impl Read for StoredReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = lock(&self.stored.file);
-        file.seek(SeekFrom::Start(self.position))?;
-        let count = file.read(buffer)?;
+        #[cfg(unix)]
+        let count = self.stored.file.read_at(buffer, self.position)?;
+        #[cfg(windows)]
+        let count = self.stored.file.seek_read(buffer, self.position)?;
         self.position += count as u64;
         self.stored.reached.store(self.position, Ordering::Relaxed);
         Ok(count)
@@ -132,10 +138,16 @@ impl ChunkReader for Stored {
     type T = BufReader<StoredReader>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::new(self.reader(start)))
+        Ok(BufReader::with_capacity(PAGE_HEADER_BYTES, self.reader(start)))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        lock(&self.file).get_bytes(start, length)
+        // A damaged file may claim any length.
+        if length as u64 > self.bytes.saturating_sub(start) {
+            return Err(ParquetError::EOF("a page runs past the end of the file".into()));
+        }
+        let mut bytes = vec![0; length];
+        self.reader(start).read_exact(&mut bytes)?;
+        Ok(bytes.into())
     }
 }

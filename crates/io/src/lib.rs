@@ -10,8 +10,8 @@
 //! let folder = tempfile::tempdir()?;
 //! let path = folder.path().join("mixes.csv");
 //! std::fs::write(&path, "Trial mixes\n\nwater;cement\n162,5;540\n228;1.380,5\n")?;
-//! let mut source = Source::open(&path, ReadOptions::default())?;
-//! let table = source.read_table(&Context::default())?;
+//! let context = Context::default();
+//! let table = Source::open(&path, ReadOptions::default(), &context)?.read_table(&context)?;
 //! assert_eq!(table.numbers(1)?.to_vec(), [540.0, 1380.5]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -19,10 +19,14 @@
 mod batch;
 mod cells;
 mod columns;
+mod describe;
+mod dictionary;
 mod error;
 mod excel;
+mod frame;
 mod input;
 mod load;
+mod lookup;
 mod options;
 mod parquet_file;
 mod sample;
@@ -31,6 +35,8 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod text;
+mod times;
+mod totals;
 mod whole;
 mod write;
 

@@ -5,12 +5,10 @@ use featsmith::table::Categories;
 use featsmith::{Column, Context, Table};
 
 use crate::batch::Batch;
-use crate::cells::date;
-use crate::cells::number::{LARGEST_WHOLE, is_code};
-use crate::error::quoted;
-use crate::sample::{Dictionary, Reservoir, Sampling};
+use crate::dictionary::Dictionary;
+use crate::sample::{Reservoir, Sampling};
 use crate::scan::Pace;
-use crate::{DateOrder, Error, Kind, Result, Source, Usage};
+use crate::{Error, Result, Source, Usage};
 
 /// Groups are thinned rather than reduced to fewer than this.
 const FEWEST_GROUPS: usize = 200;
@@ -88,9 +86,12 @@ impl Source {
         context: &Context,
     ) -> Result<Part> {
         let mut reservoir = Reservoir::new(request, sampling);
-        let work = |cells| {
-            let batch = self.batch(cells);
-            batch.check_codes(request)?;
+        let work = |batch: &Batch| {
+            for &(j, want) in &request.columns {
+                if matches!(want, Want::Finite | Want::Numbers) {
+                    batch.check_codes(j)?;
+                }
+            }
             batch.part(request)
         };
         self.scan("Reading", Pace::narrow(self.columns.len(), context), context, work, |part| {
@@ -141,58 +142,8 @@ impl Source {
             }
         };
         let pace = Pace::narrow(width.max(self.columns.len()), context);
-        self.scan("Reading", pace, context, |cells| self.batch(cells).part(request), sink)?;
+        self.scan("Reading", pace, context, |batch| batch.part(request), sink)?;
         Ok((file_rows, without_target))
-    }
-
-    /// The seconds since 1970 of the `dates` of `column`, whose rows are on `lines`.
-    pub fn times(&self, dates: &Categories, column: usize, lines: &[u64]) -> Result<Vec<f64>> {
-        let read = |order| {
-            let seconds = |(code, cell): (usize, &String)| date::seconds(cell, order).ok_or(code);
-            dates
-                .levels
-                .iter()
-                .enumerate()
-                .map(seconds)
-                .collect::<std::result::Result<Vec<f64>, usize>>()
-        };
-        let fault = |code: usize, cause: &str| {
-            let row = dates.codes.iter().position(|&it| it as usize == code).unwrap_or(0);
-            Error::Content(format!(
-                "{}: {} {cause}",
-                self.place(lines[row], column),
-                quoted(&dates.levels[code])
-            ))
-        };
-        let order = self.options.date_order;
-        let times = match (
-            read(order.unwrap_or(DateOrder::Dmy)),
-            read(order.unwrap_or(DateOrder::Mdy)),
-        ) {
-            (Ok(days), Ok(months)) => match days.iter().zip(&months).position(|(a, b)| a != b) {
-                Some(code) => {
-                    let [dmy, mdy] =
-                        ["dmy", "mdy"].map(|it| self.options.syntax.number("date_order", it));
-                    return Err(fault(
-                        code,
-                        &format!("may begin with the day or the month; pass {dmy} or {mdy}"),
-                    ));
-                }
-                None => days,
-            },
-            (Ok(times), _) | (_, Ok(times)) => times,
-            (Err(a), Err(b)) => {
-                return Err(fault(
-                    a.max(b),
-                    "is not a number, nor a date like those before it; write dates as 2024-01-31",
-                ));
-            }
-        };
-        Ok(dates
-            .codes
-            .iter()
-            .map(|&code| times.get(code as usize).copied().unwrap_or(f64::NAN))
-            .collect())
     }
 }
 
@@ -227,33 +178,5 @@ impl Batch<'_> {
             without_target: self.rows() - rows.len(),
             rows,
         })
-    }
-
-    /// Fails if a column that began with whole numbers goes on to identifiers.
-    fn check_codes(&self, request: &Request) -> Result<()> {
-        for &(j, want) in &request.columns {
-            let column = &self.source.columns[j];
-            if self.source.is_surveyed
-                || column.kind != Kind::Whole
-                || column.declared.is_some()
-                || want == Want::Labels
-            {
-                continue;
-            }
-            let row = match self.stored(j) {
-                Some(_) => self.parsed(j)?.values().iter().position(|it| it.abs() >= LARGEST_WHOLE),
-                None => self
-                    .texts(j)
-                    .map(|texts| (0..self.rows()).find(|&row| is_code(texts.get(row))))?,
-            };
-            if let Some(row) = row {
-                let remedy = self.source.options.syntax.text("text", &column.name);
-                let place = self.source.place(self.line(row), j);
-                return Err(Error::Cell(format!(
-                    "{place}: a number would lose digits of this cell; pass {remedy}"
-                )));
-            }
-        }
-        Ok(())
     }
 }

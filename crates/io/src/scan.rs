@@ -4,10 +4,11 @@ use featsmith::Context;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::batch::Cells;
+use crate::batch::{Batch, Cells};
 use crate::parquet_file::{Arrays, ParquetFile};
 use crate::source::{Body, Source};
 use crate::text::{Block, Blocks, TextFile};
+use crate::totals::Tail;
 
 /// A batch of about this many cells stays in a core's cache.
 const CACHED_CELLS: usize = 1 << 16;
@@ -26,6 +27,9 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
+    /// Parquet spends more on starting a column than on this many of its rows.
+    pub const FEWEST_BROAD_ROWS: usize = 256;
+
     /// Small batches, one for each task, where a row becomes `width` cells.
     pub fn narrow(width: usize, context: &Context) -> Self {
         let width = width.max(1);
@@ -33,10 +37,29 @@ impl Pace {
         Self { rows, batches: (ROUND_CELLS / (rows * width)).clamp(2, 6 * context.threads()) }
     }
 
+    /// The fewest columns of this many rows that are worth a task.
+    pub fn task_columns(rows: usize) -> usize {
+        CACHED_CELLS / rows.max(1) + 1
+    }
+
     /// One large batch at a time, for work that is shared out by column.
     pub fn broad(width: usize) -> Self {
-        Self { rows: (ROUND_CELLS / 2 / width.max(1)).clamp(256, 1 << 18), batches: 1 }
+        Self {
+            rows: (ROUND_CELLS / 2 / width.max(1)).clamp(Self::FEWEST_BROAD_ROWS, 1 << 18),
+            batches: 1,
+        }
     }
+}
+
+/// Does `work` for each column of a batch, in parallel if the batch is large. Of several failures,
+/// that of the first column is reported.
+pub(crate) fn by_column<T: Send>(
+    width: usize,
+    rows: usize,
+    work: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let columns = (0..width).into_par_iter().with_min_len(Pace::task_columns(rows));
+    columns.map(&work).collect::<Vec<_>>().into_iter().collect()
 }
 
 enum Pass<'s> {
@@ -56,7 +79,7 @@ impl Source {
         stage: &'static str,
         pace: Pace,
         context: &Context,
-        work: impl Fn(Cells) -> Result<T> + Sync,
+        work: impl Fn(&Batch) -> Result<T> + Sync,
         mut sink: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         let row_bytes = match &self.body {
@@ -66,7 +89,16 @@ impl Source {
         let rows = pace.rows.min(ROUND_BYTES / row_bytes).max(1);
         let bytes = (rows * row_bytes).max(64);
         let batches = pace.batches.min((ROUND_BYTES / bytes).max(2));
-        let work = |piece: Result<Piece>| work(self.cells(piece?)?);
+        let work = |piece: Result<Piece>| {
+            let batch = self.batch(self.cells(piece?)?);
+            Ok((work(&batch)?, batch.summed().filter(|_| !self.is_head_all)))
+        };
+        let mut tail = Tail::new(self.columns.len());
+        let mut sink = |result: Result<(T, Option<_>)>| {
+            let (result, summed) = result?;
+            summed.into_iter().for_each(|it| tail.add(it));
+            sink(result)
+        };
         let mut run = || {
             let mut pass = match &self.body {
                 Body::Text(file) => Pass::Text { file, blocks: file.blocks()? },
@@ -85,7 +117,7 @@ impl Source {
                 let ((sunk, read), worked) = rayon::join(
                     || {
                         rayon::join(
-                            || results.into_iter().try_for_each(|result: Result<T>| sink(result?)),
+                            || results.into_iter().try_for_each(&mut sink),
                             || if failed { Vec::new() } else { pass.round(batches, bytes) },
                         )
                     },
@@ -94,18 +126,18 @@ impl Source {
                 sunk?;
                 (pieces, results) = (read, worked);
             }
-            Ok(())
+            Result::Ok(())
         };
-        context.run(|| Ok(run()))?
+        context.run(|| Ok(run()))??;
+        tail.check(self)
     }
 
     fn cells(&self, piece: Piece) -> Result<Cells> {
         match piece {
             Piece::Ready(cells) => Ok(cells),
             Piece::Block(file, block) => {
-                let is_last = block.is_last;
                 let mut rows = block.into_rows(&file.dialect)?;
-                file.shape.conform(&mut rows, is_last, &file.dialect, &self.options)?;
+                file.shape.conform(&mut rows, &file.dialect, &self.options)?;
                 Ok(Cells::Text(rows))
             }
         }

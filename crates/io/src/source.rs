@@ -1,21 +1,18 @@
-//! An opened file: its columns, and how to speak of it.
+//! An opened file and its columns.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arrow_array::new_empty_array;
-use featsmith::Recipe;
-use featsmith::memory::readable_count;
-use featsmith::recipe::Outputs;
-use rustc_hash::{FxHashMap, FxHashSet};
+use featsmith::Context;
 
-use crate::batch::Cells;
-use crate::cells::notation::PERCENT;
-use crate::error::quoted;
+use crate::batch::{Cache, Cells};
 use crate::input::{Format, Input};
+use crate::lookup::Names;
 use crate::parquet_file::ParquetFile;
+use crate::scan::Pace;
 use crate::text::TextFile;
-use crate::{ColumnInfo, Error, Kind, Mark, ReadOptions, Result, Usage, columns, excel};
+use crate::{ColumnInfo, Error, Kind, ReadOptions, Result, columns, excel};
 
 /// The cells of a Parquet file from which its columns are judged.
 const HEAD_CELLS: usize = 1 << 17;
@@ -27,14 +24,15 @@ pub struct Source {
     pub(crate) options: ReadOptions,
     /// The first rows.
     pub(crate) head: Arc<Cells>,
+    pub(crate) head_cache: Cache,
+    pub(crate) is_head_all: bool,
     /// Whether the columns were judged by all rows.
     pub(crate) is_surveyed: bool,
     pub(crate) has_thousands: bool,
-    file: String,
-    facts: Vec<String>,
-    by_name: FxHashMap<String, usize>,
-    /// By name in lower case; `None` where several columns share one.
-    by_loose_name: FxHashMap<String, Option<usize>>,
+    pub(crate) file: String,
+    /// What was found out about the file, for the user.
+    pub(crate) facts: Vec<String>,
+    pub(crate) names: OnceLock<Names>,
 }
 
 pub(crate) enum Body {
@@ -44,36 +42,36 @@ pub(crate) enum Body {
 
 impl Source {
     /// Opens `path`, or standard input for `-`. The format is known from the content.
-    pub fn open(path: &Path, options: ReadOptions) -> Result<Self> {
+    pub fn open(path: &Path, options: ReadOptions, context: &Context) -> Result<Self> {
+        context.run(|| Ok(Self::surveyed(path, options, context.threads())))?
+    }
+
+    fn surveyed(path: &Path, options: ReadOptions, threads: usize) -> Result<Self> {
         let file = if path == Path::new("-") {
             "standard input".into()
         } else {
             path.display().to_string()
         };
-        let (body, head, is_surveyed, facts) = open_body(path, &file, &options)?;
+        let (body, head, is_head_all, facts) = open_body(path, &file, &options, threads)?;
         let columns = match &body {
             Body::Text(text) => columns::named(text.shape.headers.iter().map(String::as_str)),
             Body::Parquet(parquet) => {
                 columns::named(parquet.schema().fields().iter().map(|it| it.name().as_str()))
             }
         };
-        let by_name = columns.iter().enumerate().map(|(j, it)| (it.name.clone(), j)).collect();
-        let mut by_loose_name = FxHashMap::default();
-        for (j, column) in columns.iter().enumerate() {
-            by_loose_name.entry(loose(&column.name)).and_modify(|it| *it = None).or_insert(Some(j));
-        }
         let head = Arc::new(head);
         let mut source = Self {
             body,
             columns,
             options,
             head,
-            is_surveyed,
+            head_cache: Cache::default(),
+            is_head_all,
+            is_surveyed: is_head_all,
             has_thousands: false,
             file,
             facts,
-            by_name,
-            by_loose_name,
+            names: OnceLock::new(),
         };
         for (names, kind) in [
             (source.options.text.clone(), Kind::Text),
@@ -101,104 +99,16 @@ impl Source {
         &self.columns
     }
 
-    /// The column with this name, or else the only one that differs just in letter case or padding.
-    pub fn find(&self, name: &str) -> Result<usize> {
-        self.look_up(name).ok_or_else(|| {
-            let names: Vec<&str> = self.columns.iter().map(|it| it.name.as_str()).collect();
-            let error = featsmith::Error::unknown_column(name, &names);
-            let mut message = format!("{}: {error}", self.file);
-            if matches!(error, featsmith::Error::UnknownColumn { nearest: None, .. }) {
-                let shown: Vec<String> = names.iter().take(12).map(|name| quoted(name)).collect();
-                let more = if shown.len() < names.len() { ", …" } else { "" };
-                message += &format!("; its columns are {}{more}", shown.join(", "));
-                message += &format!(" ({})", self.facts.join(", "));
-            }
-            Error::Content(message)
-        })
-    }
-
-    /// As [`Source::find`], for a column that need not be there.
-    pub fn look_up(&self, name: &str) -> Option<usize> {
-        self.by_name.get(name).copied().or_else(|| *self.by_loose_name.get(&loose(name))?)
-    }
-
-    /// Finds the column for each input of `recipe`; all that it needs are there. Those that it
-    /// computes with are read as numbers from now on, whatever they look like.
-    pub fn bind(&mut self, recipe: &Recipe) -> Result<Vec<Option<usize>>> {
-        let names = &recipe.inputs().names;
-        let mut found: Vec<Option<usize>> =
-            names.iter().map(|it| self.by_name.get(it).copied()).collect();
-        let mut taken: FxHashSet<usize> = found.iter().flatten().copied().collect();
-        for (name, found) in names.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
-            *found = self.look_up(name).filter(|&j| taken.insert(j));
+    /// The number of rows, or a guess that is likely a little above it; else 0.
+    pub(crate) fn expected_rows(&self) -> usize {
+        match &self.body {
+            _ if self.is_head_all => self.head.rows(),
+            Body::Text(text) => text.expected_rows().unwrap_or(0),
+            Body::Parquet(file) => file.rows(),
         }
-        if let Some(&absent) = recipe.needed().iter().find(|&&input| found[input].is_none()) {
-            if recipe.inputs().named {
-                self.find(&names[absent])?;
-                return Err(Error::Content(format!(
-                    "{}: there is no column {}",
-                    self.file,
-                    quoted(&names[absent])
-                )));
-            }
-            found = self.by_position(names.len())?;
-        }
-        let computed = recipe.numeric_inputs(Outputs::Computed).iter();
-        for j in computed.filter_map(|&input| found[input]) {
-            let column = &mut self.columns[j];
-            (column.declared, column.usage, column.remark) =
-                (Some(Kind::Number), Usage::Numbers, None);
-        }
-        Ok(found)
     }
 
-    fn by_position(&self, count: usize) -> Result<Vec<Option<usize>>> {
-        let index =
-            usize::from(self.columns[0].is_unnamed && self.columns[0].usage != Usage::Numbers);
-        if self.columns.len() - index != count {
-            return Err(Error::Content(format!(
-                "the recipe was learnt without column names, so it takes exactly {count} columns by position, and {} has {}",
-                self.file,
-                self.columns.len() - index,
-            )));
-        }
-        Ok((index..self.columns.len()).map(Some).collect())
-    }
-
-    /// One line that says how the file, found to have `rows` rows, was read.
-    pub fn summary(&self, rows: usize) -> String {
-        let mut facts = self.facts.clone();
-        let has_commas = |it: &ColumnInfo| it.kind == Kind::Number && it.mark == Some(Mark::Comma);
-        facts.extend(self.columns.iter().any(has_commas).then(|| "decimal commas".into()));
-        facts.extend(self.has_thousands.then(|| "thousands separators".into()));
-        let has_percent = |it: &ColumnInfo| it.is_numeric() && it.unit == Some(PERCENT);
-        facts.extend(
-            self.columns.iter().any(has_percent).then(|| "percentages as fractions".into()),
-        );
-        let mut columns = self.columns.iter().enumerate();
-        if let Some((j, column)) =
-            columns.find(|(j, it)| !it.is_unnamed && it.name != self.header(*j))
-        {
-            facts.push(format!(
-                "the second {} is called {}",
-                quoted(self.header(j)),
-                quoted(&column.name)
-            ));
-        }
-        let counted = |count, noun| {
-            format!("{} {noun}{}", readable_count(count), if count == 1 { "" } else { "s" })
-        };
-        let (rows, columns) = (counted(rows, "row"), counted(self.columns.len(), "column"));
-        format!("Read {}: {rows}, {columns} ({})", self.file, facts.join(", "))
-    }
-
-    /// The place of a cell, for a message. `line` is one of [`Part::lines`](crate::Part::lines).
-    pub fn place(&self, line: u64, column: usize) -> String {
-        let unit = self.text().map_or("row", |text| text.dialect.unit());
-        format!("{}, {unit} {line}, column {}", self.file, quoted(&self.columns[column].name))
-    }
-
-    fn text(&self) -> Option<&TextFile> {
+    pub(crate) fn text(&self) -> Option<&TextFile> {
         match &self.body {
             Body::Text(text) => Some(text),
             Body::Parquet(_) => None,
@@ -232,6 +142,7 @@ fn open_body(
     path: &Path,
     file: &str,
     options: &ReadOptions,
+    threads: usize,
 ) -> Result<(Body, Cells, bool, Vec<String>)> {
     let (input, format) = Input::open(path).map_err(Error::reading(file))?;
     let store = |input: Input| input.store().map_err(Error::reading(file));
@@ -244,9 +155,9 @@ fn open_body(
         Format::Parquet => {
             let parquet = ParquetFile::open(store(input)?, file)?;
             let fields = parquet.schema().fields();
-            let rows = (HEAD_CELLS / fields.len()).max(64);
+            let rows = (HEAD_CELLS / fields.len()).max(Pace::FEWEST_BROAD_ROWS);
             let empty = || fields.iter().map(|field| new_empty_array(field.data_type())).collect();
-            let arrays = parquet.arrays(rows, 1)?.next()?.unwrap_or_else(empty);
+            let arrays = parquet.arrays(rows, 2 * threads)?.next()?.unwrap_or_else(empty);
             let is_all = parquet.rows() <= rows;
             return Ok((
                 Body::Parquet(parquet),
@@ -260,8 +171,4 @@ fn open_body(
     let (text, rows, is_all) = TextFile::open(input, file, gzipped, sheet.is_some(), options)?;
     let facts = text.facts().into_iter().chain(sheet).collect();
     Ok((Body::Text(Box::new(text)), Cells::Text(rows), is_all, facts))
-}
-
-fn loose(name: &str) -> String {
-    name.trim().to_lowercase()
 }

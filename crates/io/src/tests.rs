@@ -3,6 +3,7 @@ use std::io::Write;
 use featsmith::{Column, Context};
 use proptest::prelude::*;
 
+use crate::cells::decimal::{self, Window};
 use crate::cells::number::{self, Reading};
 use crate::text::{Blocks, Dialect};
 use crate::{Mark, ReadOptions, Request, Sampling, Source, Syntax, Want};
@@ -10,7 +11,7 @@ use crate::{Mark, ReadOptions, Request, Sampling, Source, Syntax, Want};
 fn open(text: &str) -> Source {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(text.as_bytes()).unwrap();
-    Source::open(file.path(), ReadOptions::default()).unwrap()
+    Source::open(file.path(), ReadOptions::default(), &Context::default()).unwrap()
 }
 
 /// Each row's line and cells, read in blocks of `size` bytes.
@@ -57,6 +58,13 @@ proptest! {
     }
 
     #[test]
+    fn the_quick_reading_is_the_standard_one_or_declines(cell in "[-0-9./:é]{0,12}|-?[0-9]{1,9}\\.0{0,9}[0-9]{1,20}") {
+        if let Some(value) = quickly(&cell) {
+            prop_assert_eq!(Ok(value.to_bits()), cell.parse().map(f64::to_bits));
+        }
+    }
+
+    #[test]
     fn written_numbers_read_back_exactly_and_are_no_identifiers(bits in any::<u64>(), whole in any::<i64>()) {
         for value in [f64::from_bits(bits), whole as f64, (whole >> 10) as f64] {
             prop_assume!(value.is_finite());
@@ -66,6 +74,32 @@ proptest! {
             prop_assert!(!number::is_code(std::str::from_utf8(&text).unwrap()));
         }
     }
+}
+
+fn quickly(cell: &str) -> Option<f64> {
+    let text = format!("{cell},{}", "1".repeat(48));
+    decimal::read(Window { bytes: text.as_bytes(), length: cell.len() }, b'.').map(|it| it.0)
+}
+
+#[test]
+fn the_quick_reading_rounds_correctly_between_neighbouring_floats() {
+    let (mut read, mut value) = (0, 1e-5_f64);
+    while value < 1e8 {
+        // Digits of the two neighbours' mean, which lie as close to a tie as so many digits can.
+        let digits = |value: f64| format!("{value:.24}").replace('.', "").parse::<u128>().unwrap();
+        let middle = format!("{:025}", (digits(value) + digits(value.next_up())) / 2);
+        let (whole, fraction) = middle.split_at(middle.len() - 24);
+        for cell in (1..=24).map(|decimals| format!("{whole}.{}", &fraction[..decimals])) {
+            read += usize::from(quickly(&cell).is_some());
+            assert!(quickly(&cell).is_none_or(|it| Ok(it) == cell.parse()), "{cell}");
+        }
+        value *= 1.001;
+    }
+    assert!(read > 400_000, "{read}");
+    assert_eq!(
+        ["0.99999999999999999", "-0.000000000", "007"].map(quickly),
+        [Some(1.0), Some(0.0), None]
+    );
 }
 
 #[test]

@@ -24,6 +24,10 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+/// The system's allocator hands each batch's buffers back, to be faulted in again for the next.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the command with these arguments, the program's name first, and gives its exit status.
 #[pyfunction]
 fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {

@@ -51,8 +51,8 @@ fn view<T>(
 }
 
 /// Named columns behind Arrow's capsule interface, which Polars and PyArrow read in one call.
-#[pyclass(frozen, module = "featsmith._core")]
-pub(crate) struct ArrowColumns(StructArray);
+#[pyclass(module = "featsmith._core")]
+pub(crate) struct ArrowColumns(pub(crate) StructArray);
 
 #[pymethods]
 impl ArrowColumns {

@@ -36,7 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     claims.write(&args.output, "-o")?;
     let destination = Destination::new(&args.output)?;
     let recipe = files::load_recipe(&args.recipe)?;
-    let mut source = args.reading.open(&args.data)?;
+    let mut source = args.reading.open(&args.data, &context)?;
     let written = source.transform(&recipe, &destination, &context)?;
     let Counts { filled, bounded, missing } = written.counts;
     let [filled, bounded, missing] =

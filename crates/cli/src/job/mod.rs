@@ -77,7 +77,7 @@ impl Job {
         }
         let context = watch::context(data.jobs)?;
         let after = outputs.after.as_deref().map(files::load_recipe).transpose()?;
-        let mut source = data.reading.open(&data.data)?;
+        let mut source = data.reading.open(&data.data, &context)?;
         if destination.is_some() || data.report.is_some() {
             source.allow_passes()?;
         }

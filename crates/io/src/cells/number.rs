@@ -24,6 +24,10 @@ pub enum Reading {
 
 impl Reading {
     pub fn of(cell: &str) -> Self {
+        // Of all numbers, only infinity begins with a letter.
+        if cell.starts_with(|c: char| c.is_ascii_alphabetic() && !matches!(c, 'i' | 'I')) {
+            return Self::Word;
+        }
         match (read(cell, Mark::Point), read(cell, Mark::Comma)) {
             (Some(point), Some(comma)) if point == comma => Self::Certain(point),
             (Some(point), Some(comma)) => Self::Ambiguous { point, comma },
@@ -42,6 +46,11 @@ impl Reading {
             Self::Word => None,
         }
     }
+}
+
+/// The value of a cell with either decimal mark.
+pub fn any(cell: &str) -> Option<f64> {
+    Reading::of(cell.trim()).value()
 }
 
 /// A number as programs write it.
@@ -102,12 +111,16 @@ pub fn is_code(cell: &str) -> bool {
         && (padded || !plain(digits.as_bytes()).is_some_and(survives))
 }
 
-/// Appends the shortest text that reads back as `value`; nothing for a missing one.
+/// The shortest text that reads back as `value`; none for a missing one.
 #[inline]
+pub fn text(value: f64, buffer: &mut zmij::Buffer) -> &[u8] {
+    let text = if value.is_nan() { "" } else { buffer.format(value) }.as_bytes();
+    // Looking at the text instead would wait for it to be stored.
+    let is_whole = value as i64 as f64 == value;
+    if is_whole { text.strip_suffix(b".0").unwrap_or(text) } else { text }
+}
+
+/// Appends the [`text`] of `value`.
 pub fn write(value: f64, out: &mut Vec<u8>) {
-    if !value.is_nan() {
-        let mut buffer = zmij::Buffer::new();
-        let text = buffer.format(value).as_bytes();
-        out.extend_from_slice(text.strip_suffix(b".0").unwrap_or(text));
-    }
+    out.extend_from_slice(text(value, &mut zmij::Buffer::new()));
 }

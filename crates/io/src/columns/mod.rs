@@ -93,6 +93,11 @@ pub(crate) fn named<'h>(headers: impl Iterator<Item = &'h str> + Clone) -> Vec<C
     names.into_iter().zip(headers).map(column).collect()
 }
 
+/// A name as it is matched, whatever its letter case and padding.
+pub(crate) fn loose(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
 /// Gives each repeat of a name a suffix such as ` #2`.
 pub(crate) fn unique(mut names: Vec<String>) -> Vec<String> {
     let mut taken = FxHashSet::default();

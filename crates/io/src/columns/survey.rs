@@ -4,13 +4,13 @@ use arrow_schema::DataType;
 use featsmith::Context;
 
 use super::{ColumnInfo, Kind, Tally, Usage, identifier};
-use crate::batch::{Batch, Cells};
+use crate::batch::{Batch, Cache, Cells};
 use crate::cells::date::{is_compact, is_date};
-use crate::cells::number::LARGEST_WHOLE;
+use crate::cells::trimmed;
 use crate::error::quoted;
-use crate::scan::Pace;
+use crate::scan::{Pace, by_column};
 use crate::source::{Body, Source};
-use crate::{Mark, Result};
+use crate::{Mark, Result, totals};
 
 /// Text with fewer values than this is never called an identifier for having no repeats.
 const FEW_ROWS: usize = 4;
@@ -28,9 +28,9 @@ impl Source {
             Ok(())
         };
         let pace = Pace::narrow(self.columns.len(), context);
-        self.scan("Surveying", pace, context, |cells| self.batch(cells).tallies(), merge)?;
+        self.scan("Surveying", pace, context, |batch| batch.tallies(), merge)?;
         self.is_surveyed = true;
-        self.decide(&total)?;
+        context.run(|| Ok(self.decide(&total)))??;
         Ok(true)
     }
 
@@ -63,16 +63,20 @@ impl Source {
             column.is_doubtful =
                 tally.words > 0 || tally.is_mixed(mark) || mark.is_none() && is_ambiguous;
         }
-        let head = self.batch(self.head.clone());
-        let judge = |(j, tally)| judged(&head, j, tally);
-        self.columns = tallies.iter().enumerate().map(judge).collect::<Result<_>>()?;
+        self.head_cache = Cache::new(tallies.len());
+        let head = self.head_batch();
+        let columns = by_column(tallies.len(), head.rows(), |j| judged(&head, j, &tallies[j]))?;
+        if self.is_head_all {
+            totals::check(&head, &columns, None)?;
+        }
         let is_grouped = |(column, tally): (&ColumnInfo, &Tally)| {
             column.kind.is_numeric()
                 && column.mark.is_some_and(|it| {
                     if it == Mark::Point { tally.has_comma } else { tally.has_point }
                 })
         };
-        self.has_thousands = self.columns.iter().zip(tallies).any(is_grouped);
+        self.has_thousands = columns.iter().zip(tallies).any(is_grouped);
+        self.columns = columns;
         Ok(())
     }
 }
@@ -84,18 +88,21 @@ impl Batch<'_> {
             match &*self.cells {
                 Cells::Text(_) => {
                     let texts = self.texts(j)?;
-                    (0..self.rows())
-                        .for_each(|row| tally.count(texts.get(row).trim(), &self.source.options));
+                    let options = &self.source.options;
+                    for row in 0..self.rows() {
+                        if !(options.missing.is_empty() && tally.count_quickly(texts.window(row))) {
+                            tally.count(trimmed(texts.get(row)), options);
+                        }
+                    }
                 }
                 Cells::Arrays { arrays, .. } if arrays[j].data_type().is_integer() => {
-                    tally.has_code =
-                        self.parsed(j)?.values().iter().any(|it| it.abs() >= LARGEST_WHOLE);
+                    tally.has_code = self.parsed(j)?.code.is_some();
                 }
                 Cells::Arrays { .. } => {}
             }
             Ok(tally)
         };
-        (0..self.source.columns.len()).map(tally).collect()
+        by_column(self.source.columns.len(), self.rows(), tally)
     }
 }
 
@@ -152,7 +159,8 @@ fn judged(head: &Batch, j: usize, tally: &Tally) -> Result<ColumnInfo> {
     if column.is_numeric() {
         let parsed = head.parsed(j)?;
         let values: Vec<f64> = parsed.values().iter().copied().filter(|it| !it.is_nan()).collect();
-        let is_whole = !values.is_empty() && values.iter().all(|value| value.fract() == 0.0);
+        let is_whole = !values.is_empty()
+            && values.iter().all(|&it| it as i64 as f64 == it || it.fract() == 0.0);
         column.counts_rows = values.len() > 2 && identifier::counts_rows(&values);
         if is_whole && !is_declared && column.unit.is_none() {
             if values.len() > 2 && values.iter().all(|&value| is_compact(value)) {

@@ -1,5 +1,6 @@
 //! Counting what the cells of a text column look like.
 
+use crate::cells::decimal::{self, Window};
 use crate::cells::notation::{Notation, PERCENT};
 use crate::cells::number::{self, LARGEST_WHOLE, Reading};
 use crate::cells::{boolean, is_listed, is_missing, is_missing_number};
@@ -43,6 +44,29 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Counts a cell if it is a bare number that tells nothing new of the decimal mark.
+    #[inline(always)]
+    pub fn count_quickly(&mut self, cell: Window) -> bool {
+        let is_comma = self.commas > 0 && self.points == 0;
+        let Some((value, has_fraction)) = decimal::read(cell, if is_comma { b',' } else { b'.' })
+        else {
+            return cell.length == 0;
+        };
+        let could_group = || cell.length > 4 && cell.bytes[cell.length - 4] == b',';
+        if has_fraction && (if is_comma { could_group() } else { self.points == 0 }) {
+            return false;
+        }
+        self.numbers += 1;
+        self.note_number(value);
+        self.zeros += usize::from(value == 0.0 && !(has_fraction && is_comma));
+        if has_fraction && is_comma {
+            (self.commas, self.has_comma) = (self.commas + 1, true);
+        } else if has_fraction {
+            (self.points, self.has_point) = (self.points + 1, true);
+        }
+        true
+    }
+
     pub fn count(&mut self, cell: &str, options: &ReadOptions) {
         if cell.is_empty() || is_listed(cell, &options.missing) {
             return;

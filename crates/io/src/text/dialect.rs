@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use featsmith::memory::readable_count;
 
-use crate::cells::number::Reading;
+use crate::cells::number;
 use crate::input::Stream;
 use crate::{Error, MAX_COLUMNS, ReadOptions, Result, Syntax};
 
@@ -106,7 +106,7 @@ fn records(lines: &[u8], delimiter: u8) -> impl Iterator<Item = csv::ByteRecord>
 }
 
 fn is_number(cell: &[u8]) -> bool {
-    std::str::from_utf8(cell).is_ok_and(|cell| Reading::of(cell.trim()) != Reading::Word)
+    std::str::from_utf8(cell).is_ok_and(|cell| number::any(cell).is_some())
 }
 
 /// How few rows the delimiter splits into an unusual number of cells, and how many numbers it finds

@@ -1,31 +1,21 @@
-//! Finding the header among titles and notes, and holding the rows below to its shape.
+//! Finding the header among titles and notes.
 
 use rustc_hash::FxHashSet;
 
 use super::rows::{Row, Rows};
-use super::{Dialect, totals};
+use super::{Dialect, Shape};
 use crate::cells::is_missing_number;
 use crate::cells::notation::{Notation, PERCENT};
-use crate::cells::number::Reading;
+use crate::cells::number::any as number;
 use crate::columns::identifier;
-use crate::error::quoted;
 use crate::{ReadOptions, Result};
 
 /// The header is sought this far down.
 const SEARCHED_ROWS: usize = 100;
-
-/// Where the table lies in the text.
-#[derive(Debug)]
-pub struct Shape {
-    /// The line of the header; 0 without one.
-    pub header_line: u64,
-    /// Each column's header as written, which may be empty.
-    pub headers: Vec<String>,
-    /// Each column's place in a row, ascending. Blank columns without a name are not among them.
-    pub positions: Vec<usize>,
-    /// A word stands above a number, so that no row of data can equal the header.
-    is_unmistakable: bool,
-}
+/// This many evenly spaced numbers are names, whatever stands below them.
+const LONG_SERIES: usize = 8;
+/// Fewer values say little of what else their column may hold.
+const FEW_VALUES: usize = 5;
 
 impl Shape {
     pub fn find(head: &Rows, dialect: &Dialect, options: &ReadOptions) -> Result<Self> {
@@ -65,6 +55,20 @@ impl Shape {
             return Err(dialect.fault(header.line, cause));
         }
         let used = used(head, body);
+        if let Some(&above) = rows[..at].last().filter(|_| options.header_line.is_none())
+            && above.line + 1 == header.line
+            && could_be_header(head, above, &used)
+            && !is_comment(head, above)
+        {
+            let line = |option, row: Row| dialect.syntax.number(option, row.line);
+            let cause = format!(
+                "either this or the next {} could hold the column names; pass {} if the next holds units or notes, or {} if it holds the names",
+                dialect.unit(),
+                line("skip_line", header),
+                line("header_line", header),
+            );
+            return Err(dialect.fault(above.line, cause));
+        }
         let is_column = |j: &usize| !headers[*j].is_empty() || used.binary_search(j).is_ok();
         let positions: Vec<usize> = (0..headers.len()).filter(is_column).collect();
         let names_numbers = |&j: &usize| {
@@ -75,76 +79,6 @@ impl Shape {
         let is_unmistakable = positions.len() > 1 && positions.iter().any(names_numbers);
         let headers = positions.iter().map(|&j| headers[j].into()).collect();
         Ok(Self { header_line: header.line, headers, positions, is_unmistakable })
-    }
-
-    /// Whether this row is the header again, as in files that were joined end to end.
-    fn is_repeat(&self, rows: &Rows, row: Row) -> bool {
-        let is_name = |(&j, name): (&usize, &String)| {
-            rows.cell(row, j).trim_start_matches('\u{feff}') == name
-        };
-        self.is_unmistakable && self.positions.iter().zip(&self.headers).all(is_name)
-    }
-
-    /// Keeps the data rows, and refuses any that do not fit the header.
-    pub fn conform(
-        &self,
-        rows: &mut Rows,
-        is_last: bool,
-        dialect: &Dialect,
-        options: &ReadOptions,
-    ) -> Result<()> {
-        let mut kept = std::mem::take(&mut rows.rows);
-        kept.retain(|&row| {
-            row.line > self.header_line
-                && !options.skip_line.contains(&row.line)
-                && !self.is_repeat(rows, row)
-        });
-        rows.rows = kept;
-        let syntax = dialect.syntax;
-        let width = self.positions.last().map_or(0, |last| last + 1);
-        let skip = |row: Row| format!("{} to leave it out", syntax.number("skip_line", row.line));
-        for &row in rows.all() {
-            let cells = row.cells as usize;
-            if cells < width && !options.pad_rows {
-                let cause = format!(
-                    "the row has {cells} of {width} cells; pass {} if the last ones are missing values, or {}",
-                    syntax.switch("pad_rows"),
-                    skip(row),
-                );
-                return Err(dialect.fault(row.line, cause));
-            }
-            let unchecked = if self.positions.len() == width { width } else { 0 };
-            let mut outside =
-                (unchecked..cells).filter(|j| self.positions.binary_search(j).is_err());
-            if let Some(j) = outside.find(|&j| !rows.cell(row, j).is_empty()) {
-                let cause = format!(
-                    "cell {} ({}) has no column; the row is split at {} into {cells} cells, for {} names. Quote any cell that holds the delimiter, or pass {}, {} or {}",
-                    j + 1,
-                    quoted(rows.cell(row, j)),
-                    dialect.delimiter_name(),
-                    self.positions.len(),
-                    syntax.number("delimiter", "CHAR"),
-                    syntax.number("header_line", "N"),
-                    skip(row),
-                );
-                return Err(dialect.fault(row.line, cause));
-            }
-        }
-        if !is_last {
-            return Ok(());
-        }
-        let is_text = |name: &String| {
-            options.text.iter().any(|it| it.trim().to_lowercase() == name.to_lowercase())
-        };
-        let columns = self.positions.iter().zip(&self.headers);
-        let text: Vec<usize> = columns.filter(|(_, name)| is_text(name)).map(|(&j, _)| j).collect();
-        match totals::find(rows, &text) {
-            Some(row) => Err(dialect.fault(
-                row.line,
-                format!("this looks like a row of totals or averages; pass {}, or {} if its word is an ordinary label", skip(row), syntax.number("text", "COL")),
-            )),
-            None => Ok(()),
-        }
     }
 }
 
@@ -157,10 +91,6 @@ fn used(head: &Rows, rows: &[Row]) -> Vec<usize> {
     (0..used.len()).filter(|&j| used[j]).collect()
 }
 
-pub(super) fn number(cell: &str) -> Option<f64> {
-    Reading::of(cell.trim()).value()
-}
-
 /// The first row that names every column in words and is fuller than all above it; failing that,
 /// the first that spans most of the table.
 fn likely_header(head: &Rows, rows: &[Row]) -> usize {
@@ -169,26 +99,37 @@ fn likely_header(head: &Rows, rows: &[Row]) -> usize {
     // An index has no name.
     let named = &used[usize::from(used.len() > 1)..];
     let is_complete = |row: Row| named.iter().all(|&j| !head.cell(row, j).is_empty());
-    let is_word =
-        |cell: &str| cell.is_empty() || number(cell).is_none() && !is_missing_number(cell, &[]);
     let has_numbers =
         rows[rows.len() / 2..].iter().any(|&row| head.cells(row).any(|it| number(it).is_some()));
     let mut fullest = 0;
     for (at, &row) in rows.iter().enumerate().take(SEARCHED_ROWS) {
-        if has_numbers && head.cell(row, 0).starts_with('#') {
+        if has_numbers && is_comment(head, row) {
             continue;
         }
         // Where all is text, a header that lacks a name would lose to the first row of data.
-        let is_wide = row.cells as usize >= used.len() && 2 * filled(row) > used.len();
         if filled(row) > fullest
-            && (is_complete(row) || is_wide && !has_numbers)
-            && head.cells(row).all(is_word)
+            && (is_complete(row) && head.cells(row).all(is_word)
+                || !has_numbers && could_be_header(head, row, &used))
         {
             return at;
         }
         fullest = fullest.max(filled(row));
     }
     rows.iter().position(|&row| is_complete(row) || 2 * filled(row) > used.len()).unwrap_or(0)
+}
+
+/// Whether a row has a cell for each of the `used` places, and words in most of them.
+fn could_be_header(head: &Rows, row: Row, used: &[usize]) -> bool {
+    let filled = head.cells(row).filter(|cell| !cell.is_empty()).count();
+    row.cells as usize >= used.len() && 2 * filled > used.len() && head.cells(row).all(is_word)
+}
+
+fn is_word(cell: &str) -> bool {
+    cell.is_empty() || number(cell).is_none() && !is_missing_number(cell, &[])
+}
+
+fn is_comment(head: &Rows, row: Row) -> bool {
+    head.cell(row, 0).starts_with('#')
 }
 
 /// R writes row numbers below a header that is one cell short.
@@ -202,11 +143,11 @@ fn lacks_index_name(head: &Rows, headers: &[&str], body: &[Row]) -> bool {
         && body.iter().any(|&row| !head.cell(row, headers.len()).is_empty())
 }
 
-/// Whether the supposed header is like the rows below. Numbers that are names differ from each
-/// other, and are evenly spaced or unlike their columns' values.
+/// Whether the supposed header is like the rows below. Numbers that are names are a long series, or
+/// unlike their columns' values; and they do not begin a series that runs down a column.
 fn looks_like_data(head: &Rows, header: Row, body: &[Row]) -> bool {
     let body = &body[..body.len().min(SEARCHED_ROWS)];
-    let (mut names, mut unlike) = (Vec::new(), 0);
+    let (mut names, mut unlike, mut continued) = (Vec::new(), 0, 0);
     for (j, name) in
         head.cells(header).enumerate().filter(|(_, name)| !is_missing_number(name, &[]))
     {
@@ -223,15 +164,27 @@ fn looks_like_data(head: &Rows, header: Row, body: &[Row]) -> bool {
             }
             continue;
         };
-        let (low, high) = featsmith::simd::range(&values);
-        let far = name < low - (high - low) || name > high + (high - low);
-        unlike +=
-            usize::from(far || name.fract() == 0.0 && values.iter().all(|it| it.fract() != 0.0));
+        unlike += usize::from(is_unlike(name, &values));
+        continued += usize::from(values.len() > 1 && is_series(&[&[name], &values[..]].concat()));
         names.push(name);
     }
-    let steps: Vec<f64> = names.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let even = steps.iter().all(|step| (step - steps[0]).abs() < 0.01 * steps[0].abs());
-    let is_series = even && (names.len() > 2 || names == [0.0, 1.0]);
-    let is_sorted = steps.iter().all(|&step| step > 0.0) || steps.iter().all(|&step| step < 0.0);
-    !(is_series || unlike == names.len() || is_sorted && 2 * unlike > names.len())
+    let is_sorted = names.is_sorted_by(|a, b| a < b) || names.is_sorted_by(|a, b| a > b);
+    let is_long_series = names.len() >= LONG_SERIES && is_series(&names);
+    let is_apart = unlike == names.len() || is_sorted && 2 * unlike > names.len();
+    !(is_long_series && 2 * continued < names.len() || is_apart && continued == 0)
+}
+
+/// Whether `name` is far from all `values`, or the only whole number among them.
+fn is_unlike(name: f64, values: &[f64]) -> bool {
+    let (low, high) = featsmith::simd::range(values);
+    let is_few = values.len() < FEW_VALUES;
+    let margin = if is_few { (high - low).max(high).max(-low) } else { high - low };
+    !(low - margin..=high + margin).contains(&name)
+        || !is_few && name.fract() == 0.0 && values.iter().all(|it| it.fract() != 0.0)
+}
+
+/// Whether two or more values are evenly spaced.
+fn is_series(values: &[f64]) -> bool {
+    let step = values[1] - values[0];
+    values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.01 * step.abs())
 }

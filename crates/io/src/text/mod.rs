@@ -4,7 +4,8 @@ mod blocks;
 mod dialect;
 mod header;
 mod rows;
-mod totals;
+mod shape;
+mod split;
 
 use std::io::{self, Cursor, Read};
 use std::sync::Mutex;
@@ -12,8 +13,9 @@ use std::sync::Mutex;
 pub use blocks::{Block, Blocks};
 pub use dialect::Dialect;
 use encoding_rs::{Encoding, UTF_8};
-pub use header::Shape;
+use parquet::file::reader::Length;
 pub use rows::Rows;
+pub use shape::Shape;
 
 use crate::input::{Input, Stored, Stream, unzipped};
 use crate::{Error, MAX_ROW_BYTES, ReadOptions, Result, lock};
@@ -78,7 +80,7 @@ impl TextFile {
         }
         let row_bytes = size / rows.all().len().max(1) + 1;
         let shape = Shape::find(&rows, &dialect, options)?;
-        shape.conform(&mut rows, is_all, &dialect, options)?;
+        shape.conform(&mut rows, &dialect, options)?;
         let unread = Mutex::new(Some(head.rewound()));
         Ok((
             Self {
@@ -108,6 +110,12 @@ impl TextFile {
         Ok(())
     }
 
+    /// About how many rows there are, if the stored bytes are the text itself.
+    pub fn expected_rows(&self) -> Option<usize> {
+        let stored = self.stored.as_ref().filter(|_| self.is_decoded || !self.gzipped)?;
+        Some((stored.len() as f64 * 1.05 / (self.row_bytes as f64 - 1.0).max(1.0)) as usize)
+    }
+
     /// Starts a pass over the text.
     pub fn blocks(&self) -> Result<Blocks<'_>> {
         let reopen = || {
@@ -133,6 +141,9 @@ impl TextFile {
             });
             facts.extend((self.encoding != UTF_8).then(|| self.encoding.name().into()));
         }
+        let is_numbered =
+            self.shape.headers.iter().all(|it| crate::cells::number::any(it).is_some());
+        facts.extend(is_numbered.then(|| "numbers as column names".into()));
         match self.shape.header_line {
             0 => facts.push("no header".into()),
             1 => {}

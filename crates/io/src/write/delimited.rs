@@ -8,6 +8,7 @@ use flate2::write::GzEncoder;
 
 use super::{Layout, Origin};
 use crate::batch::{Batch, Texts};
+use crate::cells::decimal::Window;
 use crate::cells::{is_missing_number, listed_numbers, number};
 use crate::{Error, Result, Usage};
 
@@ -63,12 +64,20 @@ impl Style {
         };
         let printers: Vec<Printer> = layout.origins.iter().map(printer).collect::<Result<_>>()?;
         let mut out = Vec::with_capacity(rows * printers.len() * 21);
+        let numbers = printers.iter().filter_map(|printer| match printer {
+            Printer::Numbers(values) => Some(*values),
+            _ => None,
+        });
+        let mut numbers: Vec<_> = numbers.map(|values| (values, zmij::Buffer::new())).collect();
         for row in 0..rows {
-            let start = out.len();
+            // Copying digits straight after they were written would stall the processor.
+            let digits =
+                numbers.iter_mut().map(|(values, buffer)| number::text(values[row], buffer));
+            let (mut digits, start) = (digits.collect::<Vec<_>>().into_iter(), out.len());
             for printer in &printers {
                 match printer {
-                    Printer::Numbers(values) => number::write(values[row], &mut out),
-                    Printer::Verbatim(texts) => out.extend_from_slice(texts.get(row).as_bytes()),
+                    Printer::Numbers(_) => out.extend_from_slice(digits.next().unwrap_or_default()),
+                    Printer::Verbatim(texts) => copy(texts.window(row), &mut out),
                     Printer::Mixed { texts, values, markers } => {
                         self.mixed(texts.get(row), values[row], *markers, &mut out)
                     }
@@ -84,9 +93,8 @@ impl Style {
     /// With `markers`, they and the usual words for a missing value become empty cells.
     fn mixed(self, cell: &str, value: f64, markers: Option<&[String]>, out: &mut Vec<u8>) {
         let is_marker = |more: &[String]| {
-            let read = || number::Reading::of(cell.trim()).value();
             is_missing_number(cell.trim(), more)
-                || listed_numbers(more).any(|it| Some(it) == read())
+                || listed_numbers(more).any(|it| Some(it) == number::any(cell))
         };
         if number::plain(cell.as_bytes()) == Some(value) {
             out.extend_from_slice(cell.as_bytes());
@@ -102,7 +110,10 @@ impl Style {
         let is_padded = cell.starts_with([' ', '\t']) || cell.ends_with([' ', '\t']);
         if is_padded || cell.bytes().fold(false, |any, byte| any | is_special(byte)) {
             out.push(b'"');
-            out.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
+            for piece in cell.split_inclusive('"') {
+                out.extend_from_slice(piece.as_bytes());
+                out.extend(piece.ends_with('"').then_some(b'"'));
+            }
             out.push(b'"');
         } else {
             out.extend_from_slice(cell.as_bytes());
@@ -138,6 +149,17 @@ impl<'b> Printer<'b> {
             _ => batch.texts(j).map(Self::Text),
         }
     }
+}
+
+/// A copy of fixed size needs no call and no branch on the length.
+#[inline(always)]
+fn copy(cell: Window, out: &mut Vec<u8>) {
+    let end = out.len() + cell.length;
+    match cell.bytes.first_chunk::<32>().filter(|_| cell.length <= 32) {
+        Some(chunk) => out.extend_from_slice(chunk),
+        None => out.extend_from_slice(&cell.bytes[..cell.length]),
+    }
+    out.truncate(end);
 }
 
 /// Turns the last delimiter into a line break. A lone empty cell is quoted, or its row would vanish.

@@ -15,7 +15,7 @@ use parquet::file::writer::SerializedFileWriter;
 use rayon::prelude::*;
 
 use super::{Layout, Origin};
-use crate::batch::Batch;
+use crate::batch::{Batch, with_nulls};
 use crate::cells::boolean;
 use crate::source::Body;
 use crate::{Kind, Result};
@@ -148,12 +148,4 @@ fn source_array(batch: &Batch, j: usize, stored: &DataType) -> Result<ArrayRef> 
             cells.map(|cell| Some(cell).filter(|it| !it.is_empty())).collect::<StringArray>(),
         ),
     })
-}
-
-fn with_nulls(array: Float64Array) -> Float64Array {
-    if !array.values().iter().fold(false, |any, value| any | value.is_nan()) {
-        return array;
-    }
-    let present = BooleanArray::from_unary(&array, |value| !value.is_nan());
-    Float64Array::new(array.values().clone(), Some(present.values().clone().into()))
 }

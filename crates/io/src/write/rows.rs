@@ -1,5 +1,7 @@
 //! Writing chosen rows of a file, with some columns changed or added.
 
+use std::sync::Arc;
+
 use arrow_array::Array;
 use arrow_select::interleave::interleave;
 use featsmith::{Context, Table};
@@ -82,7 +84,7 @@ impl Source {
 /// A whole file in memory.
 #[derive(Default)]
 struct Held {
-    batches: Vec<Cells>,
+    batches: Vec<Arc<Cells>>,
     /// Each row's batch, and its position there.
     places: Vec<(usize, usize)>,
 }
@@ -94,7 +96,7 @@ impl Held {
             "Reading",
             Pace::narrow(source.columns.len(), context),
             context,
-            Ok,
+            |batch| Ok(batch.cells.clone()),
             |cells| {
                 held.places.extend((0..cells.rows()).map(|row| (held.batches.len(), row)));
                 held.batches.push(cells);
@@ -106,10 +108,10 @@ impl Held {
 
     fn gather(&self, rows: &[usize]) -> Result<Cells> {
         let places = featsmith::supervision::pick(&self.places, rows);
-        let Cells::Arrays { arrays, .. } = &self.batches[0] else {
+        let Cells::Arrays { arrays, .. } = &*self.batches[0] else {
             let mut gathered = Rows::default();
             for (batch, row) in places {
-                if let Cells::Text(rows) = &self.batches[batch] {
+                if let Cells::Text(rows) = &*self.batches[batch] {
                     gathered.push(rows, rows.all()[row]);
                 }
             }

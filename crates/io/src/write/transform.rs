@@ -26,13 +26,11 @@ impl Source {
         let what = || format!("writing {} columns", memory::readable_count(layout.names.len()));
         memory::ensure_fits(cells * 32.0, what, "keep fewer columns, or write CSV")?;
         let mut written = Written { columns: layout.names.len(), ..Written::default() };
-        encourage_reuse();
         to.write(&layout, |encoder, sink| {
-            let work = |cells| {
-                let batch = self.batch(cells);
+            let work = |batch: &Batch| {
                 let (computed, counts) =
-                    compute(recipe, &inputs, &batch, layout.is_single, context)?;
-                Ok((encoder.encode(&batch, computed)?, batch.rows(), counts))
+                    compute(recipe, &inputs, batch, layout.is_single, context)?;
+                Ok((encoder.encode(batch, computed)?, batch.rows(), counts))
             };
             self.scan("Writing", pace, context, work, |(encoded, rows, counts)| {
                 written.rows += rows;
@@ -132,10 +130,4 @@ fn compute(
         read().try_for_each(|(_, j)| batch.finite(j).map(drop))?;
     }
     Ok(computed?)
-}
-
-/// Once glibc has seen a large block freed, it keeps freed memory instead of handing every batch's
-/// buffers back to the system and faulting them in again.
-fn encourage_reuse() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
