@@ -149,11 +149,11 @@ impl<'a, J: Judge> Population<'a, J> {
         genes.retain(|gene| space.admits(gene) && self.tried.insert(gene.key()));
         let floor =
             self.members.get(POPULATION - 1).map_or(f64::NEG_INFINITY, |it| it.score.fitness);
-        let mut entrants = self.judge.judge(&genes, floor);
-        entrants.retain(|it| it.score.fitness > floor);
-        entrants.append(&mut self.members);
+        let (new, old) = (self.judge.judge(&genes, floor), std::mem::take(&mut self.members));
+        let mut entrants: Vec<&Member> =
+            new.iter().filter(|it| it.score.fitness > floor).chain(&old).collect();
         entrants.sort_by(|a, b| b.score.fitness.total_cmp(&a.score.fitness));
-        for entrant in &entrants {
+        for entrant in entrants {
             // Equal gains mean one formula in two wordings, and the cheaper came first.
             let same = |member: &Member| {
                 (member.score.gain - entrant.score.gain).abs() <= 2e-5 * entrant.score.gain.abs()

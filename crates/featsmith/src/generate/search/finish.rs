@@ -7,8 +7,8 @@ use crate::formula::{Adjustment, Binary};
 use crate::recipe::{Inputs, Outputs};
 use crate::{Context, Formula, Recipe, Result, Table, simd};
 
-/// Bounds lie this share of the training range beyond it.
-const ROOM: f64 = 0.5;
+/// The usual [`Choice::room`].
+pub(super) const ROOM: f64 = 0.5;
 
 /// A formula that a search chose.
 #[derive(Debug, Clone, Copy)]
@@ -16,6 +16,8 @@ pub(super) struct Choice {
     pub gene: Gene,
     /// Bounds inside the training range, where validation favoured them; infinite elsewhere.
     pub cut: (f64, f64),
+    /// Other bounds lie this share of the training range beyond it.
+    pub room: f64,
     /// The share of the target's variation that it added.
     pub gain: f64,
 }
@@ -33,7 +35,7 @@ pub(super) const UNCUT: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 /// `formula` with a fill and bounds that suit its values in all training rows.
 pub(super) fn finished(
     formula: Formula,
-    cut: (f64, f64),
+    Choice { cut, room, .. }: Choice,
     table: &Table,
     settings: &SearchSettings,
     context: &Context,
@@ -47,7 +49,7 @@ pub(super) fn finished(
     // The search gave undefined rows the mean, and scored the formula so.
     let mean: f64 = values.iter().map(|it| it.max(low).min(high) / values.len() as f64).sum();
     let width = high - low;
-    let room = ROOM * width;
+    let room = room * width;
     let (formula, unit) = rescaled(formula, low.abs().max(high.abs()), width, settings);
     let formula = formula.adjusted(Adjustment::Fill(near(mean * unit, width * unit / 200.0)));
     let edge = |cut: f64, from: f64, to: f64| match cut.is_finite() {

@@ -32,9 +32,10 @@ impl Gene {
     /// The parts one after another, unless that is too long.
     pub fn join(parts: &[&[Token]]) -> Option<Self> {
         let mut gene = Self { len: 0, ..Self::leaf(0) };
-        for part in parts {
-            gene.tokens.get_mut(gene.len..gene.len + part.len())?.copy_from_slice(part);
-            gene.len += part.len();
+        // Token by token, since calls to copy such short runs took a tenth of a small search.
+        for &token in parts.iter().copied().flatten() {
+            *gene.tokens.get_mut(gene.len)? = token;
+            gene.len += 1;
         }
         Some(gene)
     }

@@ -155,7 +155,7 @@ impl SearchSettings {
             choices.sort_by(|a, b| b.gain.total_cmp(&a.gain));
             for choice in choices {
                 let formula = problem.space.formula(&choice.gene);
-                let formula = finish::finished(formula, choice.cut, table, self, context)?;
+                let formula = finish::finished(formula, choice, table, self, context)?;
                 found.push(Found { formula, gain: Some(choice.gain) });
             }
             let (task, rows) = (supervision.target.task(), problem.rows());

@@ -13,6 +13,9 @@ const PROFILE_ROWS: usize = 256;
 /// A column this many times farther from zero than it is wide is shifted before it is used.
 const FAR_FROM_ZERO: f64 = 1000.0;
 
+/// The description of a common operator.
+const PER_OPERATOR: f64 = 1.2;
+
 /// An operator that a search may use. It is saved and read as its name, such as `div` or `log`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "&str")]
@@ -86,6 +89,8 @@ pub(super) struct Space {
     pub unary: Vec<Unary>,
     pub binary: Vec<Binary>,
     max_nodes: usize,
+    /// The description of one operand.
+    per_leaf: f64,
 }
 
 impl Space {
@@ -111,6 +116,7 @@ impl Space {
             profile: Profile::new(values.iter().copied().take(PROFILE_ROWS)),
         };
         Self {
+            per_leaf: simd::ln(columns.len() as f64 + 1.0),
             operand_nodes: operands.iter().map(Formula::nodes).collect(),
             operands,
             leaves: columns.iter().enumerate().map(leaf).collect(),
@@ -166,19 +172,18 @@ impl Space {
     /// About the logarithm of the number of formulas as elaborate as `gene`. The best of that many
     /// useless formulas reaches a χ² of twice this.
     pub fn description(&self, gene: &Gene) -> f64 {
-        let per_leaf = simd::ln(self.leaves.len() as f64 + 1.0);
         let length = |token: &Token| match token {
-            Token::Leaf(_) => per_leaf,
+            Token::Leaf(_) => self.per_leaf,
             Token::Constant(value) => 0.6 + 0.4 * f64::from(digits(*value)),
             Token::Unary(Unary::Exp | Unary::Cube) => 2.0,
-            Token::Unary(_) | Token::Binary(_) => 1.2,
+            Token::Unary(_) | Token::Binary(_) => PER_OPERATOR,
         };
         gene.tokens().iter().map(length).sum()
     }
 
     /// The description of a plain product of two columns.
     pub fn pair_description(&self) -> f64 {
-        Gene::leaf(0).binary(Binary::Times, &Gene::leaf(0)).map_or(0.0, |it| self.description(&it))
+        2.0 * self.per_leaf + PER_OPERATOR
     }
 }
 

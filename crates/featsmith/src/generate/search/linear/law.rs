@@ -13,7 +13,7 @@ use super::super::{screen, seeds};
 use super::fit::Fit;
 use super::lens::{Funnel, Lens};
 use super::price::price;
-use super::{Accepted, Rounds};
+use super::rounds::{Accepted, Rounds};
 use crate::formula::{Binary, Unary};
 use crate::models::Design;
 use crate::{Result, random, simd};

@@ -1,5 +1,6 @@
 //! Checking a round's finalists across folds, with and without bounds inside their range.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::super::constants::roundest;
@@ -68,6 +69,15 @@ impl Validation {
             cell_of_row,
             coverage: tested as f64 / rows as f64,
         }
+    }
+
+    /// The verdict on the fittest of `genes`; of equals, the first.
+    pub fn best(&self, lens: &Lens, genes: impl Iterator<Item = Gene>) -> Option<Verdict> {
+        let mut genes: Vec<Gene> = genes.collect();
+        genes.dedup_by_key(|gene| gene.key());
+        let verdicts: Vec<_> =
+            genes.par_iter().filter_map(|gene| self.verdict(lens, gene)).collect();
+        verdicts.into_iter().min_by(|a, b| b.score.fitness.total_cmp(&a.score.fitness))
     }
 
     /// The best way to bound `gene`, with its score. It is unfit if it does harm on held-out rows.

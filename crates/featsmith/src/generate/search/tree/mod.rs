@@ -8,7 +8,7 @@ mod price;
 
 use self::candidates::Candidates;
 use self::histogram::{Cut, Node, Work};
-use super::finish::{Choice, Outcome, UNCUT};
+use super::finish::{Choice, Outcome, ROOM, UNCUT};
 use super::gene::Gene;
 use super::problem::Problem;
 use crate::models::{Design, Spread};
@@ -171,7 +171,7 @@ impl Grower<'_> {
                 && !self.spoils_the_top(&values, work)
             {
                 self.columns.push(&values);
-                self.choices.push(Choice { gene, cut: UNCUT, gain });
+                self.choices.push(Choice { gene, cut: UNCUT, room: ROOM, gain });
                 return Ok(Some((gene, cut)));
             }
         }
