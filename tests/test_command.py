@@ -102,7 +102,7 @@ def test_numbers_read_back_exactly(command, name):
     if name.endswith("parquet"):
         got = pd.read_parquet(name)
     else:
-        got = pd.read_csv(name, sep="\t" if "TSV" in name else ",")
+        got = pd.read_csv(name, sep="\t" if "TSV" in name else ",", engine="pyarrow")
     assert got.equals(table.assign(**{"a / b": table.a / table.b}))
 
 

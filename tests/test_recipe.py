@@ -37,8 +37,8 @@ def test_columns_match_by_name_and_outputs_keep_their_order(make_frame):
     frame = make_frame({"extra": [0, 0], "b": [4, None], "name": ["x", "y"], "a": [1, 2]})
     result = nw.from_native(recipe.transform(frame))
     assert result.columns == recipe.names
-    assert result.row(0) == (0.25, "x", 1, 1)
-    assert result.null_count().row(0) == (1, 0, 0, 1)
+    assert result.rows()[0] == (0.25, "x", 1, 1)
+    assert result.null_count().rows() == [(1, 0, 0, 1)]
     with pytest.raises(ValueError, match="no column 'name'; did you mean 'Name'"):
         recipe.transform(make_frame({"a": [1], "b": [1], "Name": ["x"]}))
     with pytest.raises(ValueError, match="column 'b' must hold numbers"):

@@ -54,7 +54,12 @@ def _dummies(step: Any, j: int, imputed: ImputedLabel | None) -> list[str]:
     if len(set(conditions)) < len(conditions):
         raise ValueError("a recipe cannot absorb a OneHotEncoder that tells None from NaN")
     tests = {it: f"is(x{j}; {it})" for it in conditions}
-    if imputed and (label := condition(imputed.label, True)) in tests and label != imputed.missing:
+    # An imputer of NaN lets None through, which is then a category of its own.
+    if (
+        imputed
+        and (label := condition(imputed.label, True)) in tests
+        and imputed.missing not in tests
+    ):
         tests[label] += f" + is(x{j}; {imputed.missing})"
 
     rare = getattr(step, "infrequent_categories_", [None] * (j + 1))[j]
