@@ -14,7 +14,6 @@ use rayon::prelude::*;
 use crate::batch::{Batch, with_nulls};
 use crate::cells::boolean;
 use crate::scan::{Pace, by_column};
-use crate::source::Body;
 use crate::{ColumnInfo, Kind, Result, Source, Usage};
 
 /// A batch's share of a column.
@@ -66,14 +65,10 @@ impl Source {
             }
             Ok(())
         };
-        let pace = match self.body {
-            Body::Text(_) => Pace::narrow(width, context),
-            Body::Parquet(_) => Pace::broad(width),
-        };
         if self.is_head_all {
             context.run(|| Ok(pieces(&self.head_batch()).and_then(append)))??;
         } else {
-            self.scan("Reading", pace, context, pieces, &mut append)?;
+            self.scan("Reading", self.reading_pace(context), context, pieces, &mut append)?;
         }
         Ok(stores)
     }

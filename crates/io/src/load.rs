@@ -7,7 +7,7 @@ use featsmith::{Column, Context, Table};
 use crate::batch::Batch;
 use crate::dictionary::Dictionary;
 use crate::sample::{Reservoir, Sampling};
-use crate::scan::Pace;
+use crate::scan::{Pace, by_column};
 use crate::{Error, Result, Source, Usage};
 
 /// Groups are thinned rather than reduced to fewer than this.
@@ -87,14 +87,12 @@ impl Source {
     ) -> Result<Part> {
         let mut reservoir = Reservoir::new(request, sampling);
         let work = |batch: &Batch| {
-            for &(j, want) in &request.columns {
-                if matches!(want, Want::Finite | Want::Numbers) {
-                    batch.check_codes(j)?;
-                }
-            }
-            batch.part(request)
+            let part = batch.part(request);
+            let mut numeric =
+                request.columns.iter().filter(|it| matches!(it.1, Want::Finite | Want::Numbers));
+            numeric.try_for_each(|&(j, _)| batch.check_codes(j)).and(part)
         };
-        self.scan("Reading", Pace::narrow(self.columns.len(), context), context, work, |part| {
+        self.scan("Reading", self.reading_pace(context), context, work, |part| {
             reservoir.add(&part)
         })?;
         let part = reservoir.finish();
@@ -149,7 +147,8 @@ impl Source {
 
 impl Batch<'_> {
     fn part(&self, request: &Request) -> Result<Part> {
-        let column = |&(j, want): &(usize, Want)| {
+        let column = |at: usize| {
+            let (j, want) = request.columns[at];
             Ok(match want {
                 Want::Finite => Column::Numeric(self.finite(j)?),
                 Want::Numbers => Column::Numeric(self.numbers(j)?),
@@ -157,7 +156,7 @@ impl Batch<'_> {
                 Want::Nothing => Column::Opaque,
             })
         };
-        let mut columns: Vec<Column> = request.columns.iter().map(column).collect::<Result<_>>()?;
+        let mut columns = by_column(request.columns.len(), self.rows(), column)?;
         let mut rows: Vec<usize> = (0..self.rows()).collect();
         match request.target.map(|at| &columns[at]) {
             Some(Column::Numeric(values)) => rows.retain(|&row| !values.get(row).is_nan()),

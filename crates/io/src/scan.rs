@@ -32,8 +32,11 @@ impl Pace {
 
     /// Small batches, one for each task, where a row becomes `width` cells.
     pub fn narrow(width: usize, context: &Context) -> Self {
-        let width = width.max(1);
-        let rows = (CACHED_CELLS / width).max((ROUND_CELLS / 4 / width).clamp(1, 64));
+        Self::of_cells(CACHED_CELLS, width.max(1), context)
+    }
+
+    fn of_cells(cells: usize, width: usize, context: &Context) -> Self {
+        let rows = (cells / width).max((ROUND_CELLS / 4 / width).clamp(1, 64));
         Self { rows, batches: (ROUND_CELLS / (rows * width)).clamp(2, 6 * context.threads()) }
     }
 
@@ -73,6 +76,15 @@ enum Piece<'s> {
 }
 
 impl Source {
+    /// The pace of a pass that only reads, and that shares out large batches with [`by_column`].
+    pub(crate) fn reading_pace(&self, context: &Context) -> Pace {
+        let width = self.columns.len();
+        match self.body {
+            Body::Text(_) => Pace::of_cells(CACHED_CELLS / 4, width, context),
+            Body::Parquet(_) => Pace::broad(width),
+        }
+    }
+
     /// Runs `work` on every batch, in parallel, and gives the results to `sink` in order.
     pub(crate) fn scan<T: Send>(
         &self,
@@ -137,6 +149,7 @@ impl Source {
             Piece::Ready(cells) => Ok(cells),
             Piece::Block(file, block) => {
                 let mut rows = block.into_rows(&file.dialect)?;
+                rows.warm();
                 file.shape.conform(&mut rows, &file.dialect, &self.options)?;
                 Ok(Cells::Text(rows))
             }

@@ -8,7 +8,7 @@ use crate::batch::{Batch, Cache, Cells};
 use crate::cells::date::{is_compact, is_date};
 use crate::cells::trimmed;
 use crate::error::quoted;
-use crate::scan::{Pace, by_column};
+use crate::scan::by_column;
 use crate::source::{Body, Source};
 use crate::{Mark, Result, totals};
 
@@ -27,7 +27,7 @@ impl Source {
             total.iter_mut().zip(&tallies).for_each(|(total, tally)| total.merge(tally));
             Ok(())
         };
-        let pace = Pace::narrow(self.columns.len(), context);
+        let pace = self.reading_pace(context);
         self.scan("Surveying", pace, context, |batch| batch.tallies(), merge)?;
         self.is_surveyed = true;
         context.run(|| Ok(self.decide(&total)))??;

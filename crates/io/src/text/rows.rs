@@ -51,6 +51,13 @@ impl Rows {
         (0..row.cells as usize).map(move |position| self.cell(row, position))
     }
 
+    /// Brings the rows into this core's cache, which reading them by column would do only slowly.
+    pub fn warm(&self) {
+        let text = self.text.as_bytes().iter().step_by(64).fold(0, |all, byte| all ^ byte);
+        let spans = self.spans.iter().step_by(8).fold(0, |all, span| all ^ span.0);
+        std::hint::black_box((text, spans));
+    }
+
     /// Appends a copy of another's row.
     pub fn push(&mut self, other: &Self, row: Row) {
         self.rows.push(Row { first: self.spans.len() as u32, ..row });

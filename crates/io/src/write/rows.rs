@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use super::{Destination, Layout, Origin, Written};
 use crate::batch::Cells;
-use crate::scan::Pace;
 use crate::text::Rows;
 use crate::{Result, Source};
 
@@ -94,7 +93,7 @@ impl Held {
         let mut held = Self::default();
         source.scan(
             "Reading",
-            Pace::narrow(source.columns.len(), context),
+            source.reading_pace(context),
             context,
             |batch| Ok(batch.cells.clone()),
             |cells| {
