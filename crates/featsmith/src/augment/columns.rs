@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::AugmentSettings;
 use crate::linalg::Real;
-use crate::table::Numbers;
+use crate::table::{Numbers, find_cell};
 use crate::{Error, Result, Table};
 
 /// Rows read together, so that a table in either layout is read from the cache.
@@ -31,27 +31,17 @@ pub(super) fn perturbed(table: &Table, settings: &AugmentSettings) -> Result<Vec
 }
 
 fn check_complete(table: &Table, columns: &[(usize, &Numbers)]) -> Result<()> {
-    let scan = |tile: usize| {
-        let first = tile * TILE_ROWS;
-        let values = &mut [0.0; TILE_ROWS][..TILE_ROWS.min(table.rows() - first)];
-        columns.iter().find_map(|&(j, numbers)| {
-            numbers.read(first, values);
-            if values.iter().fold(true, |all, value| all & value.is_finite()) {
-                return None;
-            }
-            let row = first + values.iter().position(|value| !value.is_finite())?;
-            Some(match numbers.get(row).is_nan() {
-                true => Error::Data(format!(
-                    "column '{}' is missing (NaN) at row index {row}; fill or drop missing \
-                     values first, or carry the column",
-                    table.name(j)
-                )),
-                false => table.infinite_at(j, row),
-            })
-        })
+    let Some((j, row)) = find_cell(columns, true, |value| !value.is_finite()) else {
+        return Ok(());
     };
-    let tiles = 0..table.rows().div_ceil(TILE_ROWS);
-    tiles.into_par_iter().with_min_len(4).find_map_first(scan).map_or(Ok(()), Err)
+    Err(match table.numbers(j)?.get(row).is_nan() {
+        true => Error::Data(format!(
+            "column '{}' is missing (NaN) at row index {row}; fill or drop missing values first, \
+             or carry the column",
+            table.name(j)
+        )),
+        false => table.infinite_at(j, row),
+    })
 }
 
 /// Copies `columns` into the rows of `out`, which are `width` long, from cell `offset` on.

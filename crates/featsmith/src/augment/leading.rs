@@ -16,6 +16,8 @@ const BISECTIONS: usize = 57;
 /// Vectors are found one by one, which needs neighbouring values to differ by this share.
 const LEAST_GAP: f64 = 1e-5;
 
+type Lanes = [f64; LANES];
+
 /// `Hᵀ · gram · H`, where H is the product of the reflections `I − v · vᵀ`.
 pub(super) struct Tridiagonal {
     diagonal: Vec<f64>,
@@ -78,8 +80,11 @@ impl Tridiagonal {
         let (size, count) = (self.diagonal.len(), values.len() - 1);
         let width = count.next_multiple_of(LANES);
         let mut columns = Rows::zeros(size, width);
-        for (a, &value) in values[..count].iter().enumerate() {
-            columns.iter_mut().zip(self.twisted(value)).for_each(|(row, cell)| row[a] = cell);
+        for (group, values) in values[..count].chunks(LANES).enumerate() {
+            let padded = std::array::from_fn(|lane| values[lane.min(values.len() - 1)]);
+            for (row, cells) in columns.iter_mut().zip(self.twisted(padded)) {
+                row[group * LANES..][..LANES].copy_from_slice(&cells);
+            }
         }
         let mut shares = vec![0.0; width];
         for j in (1..size).rev() {
@@ -91,28 +96,42 @@ impl Tridiagonal {
         vectors.cells.iter().all(|cell| cell.is_finite()).then_some(vectors)
     }
 
-    /// The tridiagonal matrix's unit eigenvector, solved outwards from its largest entry.
-    fn twisted(&self, value: f64) -> Vec<f64> {
+    /// The tridiagonal matrix's unit eigenvectors, each solved outwards from its largest entry.
+    /// Each step waits for a division, so several values go side by side.
+    fn twisted(&self, values: Lanes) -> Vec<Lanes> {
         let (size, beside) = (self.diagonal.len(), &self.beside);
-        let shifted = |i: usize| self.diagonal[i] - value;
-        let nonzero = |pivot: f64| if pivot == 0.0 { f64::EPSILON.powi(2) * value } else { pivot };
-        // What eliminating from the top, or from the bottom, multiplies each entry's neighbour by.
-        let (mut from_top, mut from_bottom) = (vec![0.0; size + 1], vec![0.0; size + 1]);
-        for (i, j) in (0..size).zip((0..size).rev()) {
-            from_top[i + 1] = beside[i + 1] / nonzero(shifted(i) - beside[i] * from_top[i]);
-            from_bottom[j] = beside[j] / nonzero(shifted(j) - beside[j + 1] * from_bottom[j + 1]);
-        }
-        let residual = |i: usize| {
-            (shifted(i) - beside[i] * from_top[i] - beside[i + 1] * from_bottom[i + 1]).abs()
+        let shifted = |i: usize, a: usize| self.diagonal[i] - values[a];
+        let eliminate = |i: usize, joint: f64, previous_joint: f64, previous: Lanes| -> Lanes {
+            std::array::from_fn(|a| {
+                let pivot = shifted(i, a) - previous_joint * previous[a];
+                joint / if pivot == 0.0 { f64::EPSILON.powi(2) * values[a] } else { pivot }
+            })
         };
-        let twists = (0..size).map(|i| (residual(i), i));
-        let twist = twists.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, i)| i);
-        let mut vector = vec![1.0; size];
-        (0..twist).rev().for_each(|i| vector[i] = -from_top[i + 1] * vector[i + 1]);
-        (twist + 1..size).for_each(|i| vector[i] = -from_bottom[i] * vector[i - 1]);
-        let factor = length(&vector).recip();
-        rescale(&mut vector, factor);
-        vector
+        // What eliminating from the top, or from the bottom, multiplies each entry's neighbour by.
+        let mut from_top = vec![[0.0; LANES]; size + 1];
+        let mut from_bottom = from_top.clone();
+        for (i, j) in (0..size).zip((0..size).rev()) {
+            from_top[i + 1] = eliminate(i, beside[i + 1], beside[i], from_top[i]);
+            from_bottom[j] = eliminate(j, beside[j], beside[j + 1], from_bottom[j + 1]);
+        }
+        let mut twists = [(f64::INFINITY, 0); LANES];
+        for i in 0..size {
+            for (a, twist) in twists.iter_mut().enumerate() {
+                let pulls = beside[i] * from_top[i][a] + beside[i + 1] * from_bottom[i + 1][a];
+                let residual = (shifted(i, a) - pulls).abs();
+                *twist = if residual < twist.0 { (residual, i) } else { *twist };
+            }
+        }
+        let mut vectors = vec![[1.0; LANES]; size];
+        for (a, (_, twist)) in twists.into_iter().enumerate() {
+            (0..twist).rev().for_each(|i| vectors[i][a] = -from_top[i + 1][a] * vectors[i + 1][a]);
+            (twist + 1..size).for_each(|i| vectors[i][a] = -from_bottom[i][a] * vectors[i - 1][a]);
+        }
+        let add_squares =
+            |sums: Lanes, row: &Lanes| std::array::from_fn(|a| sums[a] + row[a] * row[a]);
+        let factors = vectors.iter().fold([0.0; LANES], add_squares).map(|sum| sum.sqrt().recip());
+        vectors.iter_mut().for_each(|row| *row = std::array::from_fn(|a| row[a] * factors[a]));
+        vectors
     }
 }
 

@@ -88,8 +88,7 @@ impl Scaling {
 
 /// A power of two near `size`, which divides without rounding; 1 for zero.
 fn power_of_two(size: f64) -> f64 {
-    const EXPONENT: u64 = 0x7ff << 52;
-    if size > 0.0 { f64::from_bits(size.to_bits() & EXPONENT).max(f64::MIN_POSITIVE) } else { 1.0 }
+    if size > 0.0 { simd::power_of_two_below(size) } else { 1.0 }
 }
 
 pub(super) fn standardize(cells: &mut [f64], shifts: &[f64], divisors: &[f64]) {

@@ -3,10 +3,11 @@
 use featsmith_linalg::{MatMut, Real, ReborrowMut};
 use rayon::prelude::*;
 
-use super::machine::{Machine, cells};
+use super::machine::Machine;
 use super::program::Program;
 use super::{Counts, Pairs};
 use crate::memory::Buffer;
+use crate::table::column_cells;
 use crate::{Context, Error, Result, Table};
 
 /// The fewest rows computed at a time.
@@ -84,7 +85,7 @@ impl Job<'_> {
             counts += Counts { missing: 0, ..inner };
             let mut stripe = out.rb_mut().subrows_mut(start, rows);
             for output in 0..pairs.width() {
-                counts += pairs.write(output, operands, cells(stripe.rb_mut(), output));
+                counts += pairs.write(output, operands, column_cells(stripe.rb_mut(), output));
             }
         }
         Ok(counts)

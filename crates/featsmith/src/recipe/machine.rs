@@ -5,7 +5,7 @@ use featsmith_linalg::{MatMut, Real, ReborrowMut};
 use super::graph::Operation;
 use super::program::{Fill, Instruction, Program};
 use super::{Counts, kernels};
-use crate::table::first_infinite;
+use crate::table::column_cells;
 use crate::{Column, simd};
 
 /// The values in a cache line. A vector that straddles two lines costs twice as much.
@@ -65,7 +65,7 @@ impl<'m, C: Fn(usize) -> &'m Column<'m>> Machine<'m, C> {
                     let (result, [a, b]) = split(registers, borrowed, *room, rows, step);
                     match (&step.operation, &step.fill, &step.stores[..]) {
                         (operation, Some(fill), &[j]) if !step.is_read => {
-                            let cells = cells(out.rb_mut(), j);
+                            let cells = column_cells(out.rb_mut(), j);
                             let undefined = kernels::defined(cells, operation, [a, b], *largest);
                             let filled = gaps.fill(cells, fill, undefined);
                             counts += Counts { filled, bounded: 0, missing: undefined - filled };
@@ -98,7 +98,7 @@ impl<'m, C: Fn(usize) -> &'m Column<'m>> Machine<'m, C> {
                     }
                     let result = borrowed[step.register].unwrap_or(result);
                     for &j in &step.stores {
-                        counts.missing += kernels::store(cells(out.rb_mut(), j), result);
+                        counts.missing += kernels::store(column_cells(out.rb_mut(), j), result);
                     }
                 }
                 Ok(counts)
@@ -142,7 +142,7 @@ impl Gaps {
             return Ok(());
         }
         simd::mark(values, &mut self.marks[input * self.words..], f64::is_nan);
-        first_infinite(values).map_or(Ok(()), Err)
+        simd::position(values, f64::is_infinite).map_or(Ok(()), Err)
     }
 
     /// Fills those of the `undefined` NaN cells that no missing input explains, and counts them.
@@ -184,10 +184,4 @@ fn split<'r>(
         None => &[][..],
     };
     (&mut own[..rows], [read(step.operands[0]), read(step.operands[1])])
-}
-
-/// Column `j` of a column-major matrix.
-#[inline(always)]
-pub(super) fn cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
-    matrix.col_mut(j).try_as_col_major_mut().expect("outputs are column-major").as_slice_mut()
 }

@@ -1,4 +1,4 @@
-//! A bit for each value.
+//! Testing each of many values.
 
 /// Sets bit `i % 64` of word `i / 64` to whether value `i` meets `test`.
 pub fn mark<T: Copy>(values: &[T], words: &mut [u64], test: impl Fn(T) -> bool) {
@@ -11,4 +11,11 @@ pub fn mark<T: Copy>(values: &[T], words: &mut [u64], test: impl Fn(T) -> bool) 
             }
         },
     );
+}
+
+/// The first value that meets `test`, which few do; for use inside [`super::vectorized`].
+#[inline(always)]
+pub fn position(values: &[f64], test: impl Fn(f64) -> bool) -> Option<usize> {
+    let any = values.iter().fold(false, |any, &value| any | test(value));
+    if any { values.iter().position(|&value| test(value)) } else { None }
 }

@@ -79,6 +79,13 @@ pub(crate) fn exp_single(x: f32) -> f32 {
     (series + 1.0) * f32::from_bits(rounded.to_bits() << 23)
 }
 
+/// The greatest power of two up to `size`, within the normal numbers: a scale that divides without
+/// rounding.
+#[inline(always)]
+pub fn power_of_two_below(size: f64) -> f64 {
+    f64::from_bits(size.clamp(f64::MIN_POSITIVE, f64::MAX).to_bits() & (0x7FF << 52))
+}
+
 #[inline(always)]
 fn power_of_two(exponent: f64) -> f64 {
     f64::from_bits((exponent + (ROUNDER + 1023.0)).to_bits() << 52)

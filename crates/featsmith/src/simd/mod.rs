@@ -7,10 +7,10 @@ mod elementary;
 
 use std::sync::LazyLock;
 
-pub use bits::mark;
+pub use bits::{mark, position};
 pub(crate) use elementary::ROUNDER;
 pub(crate) use elementary::exp_single;
-pub use elementary::{exp, ln};
+pub use elementary::{exp, ln, power_of_two_below};
 use pulp::Arch;
 
 /// Partial sums kept by the reductions: enough to hide the latency of addition.

@@ -139,6 +139,23 @@ impl<'a> Numbers<'a> {
         }
     }
 
+    /// If `columns` are neighbours in a borrowed row-major matrix: its cells from the first
+    /// column's `first_row` on, and the length of its rows.
+    pub(super) fn side_by_side(columns: &[&Self], first_row: usize) -> Option<(Cells<'a>, usize)> {
+        let first = columns.first().filter(|it| it.stride > 1 && first_row < it.rows)?;
+        let address = |it: &Self| with_cells!(it, cells => cells.as_ptr().addr());
+        let follows = |(j, it): (usize, &&Self)| {
+            (it.start, it.stride, address(it)) == (first.start + j, first.stride, address(first))
+        };
+        let start = first.start + first_row * first.stride;
+        let cells = match first.cells {
+            Cells::F64(cells) => Cells::F64(&cells[start..]),
+            Cells::F32(cells) => Cells::F32(&cells[start..]),
+            Cells::Shared(_) => return None,
+        };
+        columns.iter().enumerate().all(follows).then_some((cells, first.stride))
+    }
+
     /// The values in `rows`, in that order.
     pub fn gather(&self, rows: &[usize]) -> Vec<f64> {
         let place = |row: usize| self.start + row * self.stride;

@@ -1,15 +1,17 @@
 //! The table that every step reads: named columns that borrow the caller's memory.
 
 mod column;
+mod scan;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use column::{Categories, Cells, Column, Numbers};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+pub(crate) use scan::{find_cell, read_columns};
 
-use crate::{Context, Error, Result, simd};
+use crate::linalg::MatMut;
+use crate::{Context, Error, Result};
 
 /// The order in which a matrix's cells lie in memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +38,12 @@ pub fn matrix_columns(
     };
     let view = |j| Numbers::view(cells.clone(), if rows > 0 { j * step } else { 0 }, stride, rows);
     Ok((0..width).map(view).map(Column::Numeric).collect())
+}
+
+/// Column `j` of a matrix that is known to be column-major.
+#[inline(always)]
+pub(crate) fn column_cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
+    matrix.col_mut(j).try_as_col_major_mut().expect("the matrix is column-major").as_slice_mut()
 }
 
 /// Columns of equal length. Without names they are called `x0`, `x1`, … and match by position.
@@ -151,42 +159,18 @@ impl<'a> Table<'a> {
 
     /// Refuses a table that holds an infinite value, naming the first one's place.
     pub fn check_finite(&self, context: &Context) -> Result<()> {
-        const BLOCK: usize = 256;
-        let scan = |block: usize| {
-            let first = block * BLOCK;
-            let values = &mut [0.0; BLOCK][..BLOCK.min(self.rows - first)];
-            simd::vectorized(
-                #[inline(always)]
-                || {
-                    for (j, numbers) in self.numeric() {
-                        numbers.read(first, values);
-                        if let Some(row) = first_infinite(values) {
-                            return Some(self.infinite_at(j, first + row));
-                        }
-                    }
-                    None
-                },
-            )
-        };
-        let mut blocks = 0..self.rows.div_ceil(BLOCK);
+        let columns = Vec::from_iter(self.numeric());
         let fault = match self.rows * self.width() < 1 << 16 {
-            true => blocks.find_map(scan),
-            false => context.run(|| Ok(blocks.into_par_iter().find_map_first(scan)))?,
+            true => find_cell(&columns, false, f64::is_infinite),
+            false => context.run(|| Ok(find_cell(&columns, true, f64::is_infinite)))?,
         };
-        fault.map_or(Ok(()), Err)
+        fault.map_or(Ok(()), |(j, row)| Err(self.infinite_at(j, row)))
     }
 
     /// The error for an infinite value in this cell.
     pub fn infinite_at(&self, column: usize, row: usize) -> Error {
         Error::Infinite { column: self.name(column).into_owned(), row }
     }
-}
-
-/// The position of the first infinite value, for use inside [`simd::vectorized`].
-#[inline(always)]
-pub(crate) fn first_infinite(values: &[f64]) -> Option<usize> {
-    let any = values.iter().fold(false, |any, value| any | value.is_infinite());
-    if any { values.iter().position(|value| value.is_infinite()) } else { None }
 }
 
 /// Finds columns by name.

@@ -7,30 +7,19 @@ use super::spread::{Joint, Spread, tidy};
 use super::tiles::{Measure, places};
 use crate::filter::work;
 use crate::linalg::{self, Accum, MatMut, MatRef, ReborrowMut};
-use crate::memory::{ensure_fits, readable_count};
-use crate::table::Numbers;
-use crate::{Context, Error, Result};
+use crate::memory::{Buffer, ensure_fits, readable_count};
+use crate::table::{Numbers, column_cells, read_columns};
+use crate::{Context, Error, Result, simd};
 
 /// Columns read together: two cache lines of a row-major table.
 pub(crate) const GROUP: usize = 16;
 /// Rows multiplied at a time, which bounds the copies of scattered columns.
 const DEPTH: usize = 1024;
 
-/// Copies some rows of `columns` to `out`, one column after another.
-pub(crate) fn read_columns(columns: &[&Numbers], rows: Range<usize>, out: &mut [f64]) {
-    const RUN: usize = 128;
-    for first in (0..rows.len()).step_by(RUN) {
-        let run = first..rows.len().min(first + RUN);
-        for (numbers, out) in columns.iter().zip(out.chunks_exact_mut(rows.len())) {
-            numbers.read(rows.start + first, &mut out[run.clone()]);
-        }
-    }
-}
-
 /// Columns that are centred and of unit length, with zero for a missing value.
 pub(super) struct Standardised {
     pub rows: usize,
-    values: Vec<f64>,
+    values: Buffer<f64>,
     pub spreads: Vec<Spread>,
     pub presence: Vec<Presence>,
 }
@@ -46,8 +35,10 @@ impl Standardised {
         let (height, width) = (rows.len(), columns.len());
         let what = || format!("correlating {} columns", readable_count(width));
         ensure_fits(8.0 * height as f64 * width as f64, what, "use a sample of the rows")?;
-        let mut values = vec![0.0; height * width];
-        let groups = columns.chunks(GROUP).zip(values.chunks_mut((GROUP * height).max(1)));
+        let mut values = Buffer::unwritten(height * width)?;
+        // A wide row-major table is read faster in long stretches of each row.
+        let group = (width / 8).clamp(GROUP, 4 * GROUP).next_multiple_of(GROUP);
+        let groups = columns.chunks(group).zip(values.chunks_mut((group * height).max(1)));
         let parts = work::map(groups, |(columns, out)| {
             context.check()?;
             read_columns(columns, rows.clone(), out);
@@ -102,9 +93,15 @@ impl Standardised {
         let defined = |&j: &usize| self.spreads[j].deviation > 0.0 && self.rows >= min_overlap;
         let one_or_nan = |j| if defined(j) { 1.0 } else { f64::NAN };
         let factors: Vec<f64> = down.iter().map(one_or_nan).collect();
-        for (column, factor) in out.col_iter_mut().zip(across.iter().map(one_or_nan)) {
-            column.iter_mut().zip(&factors).for_each(|(r, other)| *r = tidy(*r) * factor * other);
-        }
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for (j, factor) in across.iter().map(one_or_nan).enumerate() {
+                    let column = column_cells(out.rb_mut(), j).iter_mut();
+                    column.zip(&factors).for_each(|(r, other)| *r = tidy(*r) * factor * other);
+                }
+            },
+        );
     }
 
     /// The columns where they lie if they are neighbours, or else copied to `spare`.

@@ -1,9 +1,9 @@
 //! Sorting a column, for the rank correlations.
 
-use super::pearson::{GROUP, read_columns};
+use super::pearson::GROUP;
 use crate::filter::work;
 use crate::memory::{ensure_fits, readable_count};
-use crate::table::Numbers;
+use crate::table::{Numbers, read_columns};
 use crate::{Context, Error, Result, simd};
 
 /// The level of a missing value.

@@ -136,8 +136,8 @@ fn sum_present(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     sum_pairs(values, values, |x, _| if x.is_nan() { 0.0 } else { term(x) })
 }
 
-/// A scale that divides without rounding.
+/// A scale whose inverse is a normal number too.
 #[inline(always)]
 fn power_of_two_near(size: f64) -> f64 {
-    f64::from_bits(size.clamp(1e-300, 1e300).to_bits() & (0x7FF << 52))
+    simd::power_of_two_below(size.clamp(1e-300, 1e300))
 }

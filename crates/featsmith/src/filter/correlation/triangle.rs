@@ -100,7 +100,8 @@ impl Triangle {
             }
             let mut products = Mat::zeros(down.len(), across.len());
             data.products(&down, &across, lower, products.as_mut());
-            Ok(Pairs::Complete(span.places().map(|place| products[place]).collect()))
+            let column = |j| &products.col_as_slice(j)[if lower { j } else { 0 }..];
+            Ok(Pairs::Complete(Vec::from_iter((0..across.len()).map(column)).concat()))
         })?;
         Ok(Self { spreads: pearson.standardised.spreads, tiles })
     }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use crate::filter::correlation::pearson::{GROUP, read_columns};
 use crate::filter::correlation::spread::{Spread, tidy};
 use crate::filter::work;
 use crate::linalg::{self, Accum, Mat, MatRef};
-use crate::table::Numbers;
+use crate::table::{Numbers, read_columns};
 use crate::{Context, Result, simd};
 
 /// Rows read at a time.
 const RUN: usize = 256;
+/// Columns read at a time: long stretches of a row-major table, which still fit the cache.
+const GROUP: usize = 128;
 /// Standardised columns this close have equal sums of |r| but for rounding.
 const COPY_DISTANCE: f64 = 2e-14;
 
@@ -94,8 +95,8 @@ impl Exact<'_> {
 
     /// Writes some rows of the standardised `columns` to those columns of `out`.
     fn read(&self, columns: &[usize], rows: Range<usize>, out: &mut Mat<f64>) {
-        let mut raw = [0.0; 2 * GROUP * RUN];
-        for members in columns.chunks(2 * GROUP) {
+        let mut raw = vec![0.0; GROUP * RUN];
+        for members in columns.chunks(GROUP) {
             let numbers: Vec<&Numbers> = members.iter().map(|&j| self.columns[j]).collect();
             read_columns(&numbers, rows.clone(), &mut raw);
             for (&j, raw) in members.iter().zip(raw.chunks(rows.len())) {

@@ -4,12 +4,11 @@
 //! bias. The products are exact, so an estimate's error is a sum of independent bounded terms.
 
 use super::kernel::{Kernel, PANEL, Products, RowPair};
-use crate::filter::correlation::pearson::read_columns;
 use crate::filter::correlation::spread::Spread;
 use crate::filter::correlation::tiles;
 use crate::filter::work;
 use crate::linalg::{self, Accum, Mat};
-use crate::table::Numbers;
+use crate::table::{Numbers, read_columns};
 use crate::{Context, Result, simd};
 
 /// Rows that share a scale. Fewer would give finer steps, and more sums to convert.
@@ -63,11 +62,12 @@ impl RoundedColumn {
 impl Rounded {
     /// `None` if some column does not suit.
     pub fn new(columns: &[&Numbers], rows: usize, context: &Context) -> Result<Option<Self>> {
-        let parts = work::map(columns.chunks(PANEL).enumerate(), |(panel, members)| {
+        let parts = work::map(columns.chunks(TILE).enumerate(), |(tile, members)| {
             context.check()?;
-            Ok(round_panel(members, panel * PANEL, rows))
+            Ok(round_panels(members, tile * TILE, rows))
         })?;
         let (panels, columns): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let panels = panels.into_iter().flatten().collect();
         let columns: Option<Vec<_>> = columns.into_iter().flatten().collect();
         Ok(columns.map(|columns| Self { panels, columns }))
     }
@@ -121,28 +121,31 @@ fn add_scaled(sums: &mut Mat<f64>, [i, j]: [usize; 2], products: &Products, step
     );
 }
 
-fn round_panel(
+/// Rounds several panels together, since a row-major table is read faster in long stretches.
+fn round_panels(
     members: &[&Numbers],
     first_column: usize,
     rows: usize,
-) -> (Vec<RowPair>, Vec<Option<RoundedColumn>>) {
+) -> (Vec<Vec<RowPair>>, Vec<Option<RoundedColumn>>) {
     // A word holds a row of the first half of its run and one of the second.
-    let mut panel = vec![RowPair::default(); rows / RUN * RUN / 2 + (rows % RUN).min(RUN / 2)];
+    let length = rows / RUN * RUN / 2 + (rows % RUN).min(RUN / 2);
+    let mut panels = Vec::from_iter(members.chunks(PANEL).map(|_| Vec::with_capacity(length)));
     let mut runs = vec![Vec::new(); members.len()];
     let mut values = vec![0.0; RUN * members.len()];
-    let mut words = [[0; RUN / 2]; PANEL];
-    for (first, pairs) in (0..rows).step_by(RUN).zip(panel.chunks_mut(RUN / 2)) {
+    let mut words = vec![[0; RUN / 2]; TILE];
+    for first in (0..rows).step_by(RUN) {
         let height = RUN.min(rows - first);
         read_columns(members, first..first + height, &mut values);
-        for (lane, (values, runs)) in values.chunks_mut(height).zip(&mut runs).enumerate() {
-            let seed = scramble(scramble((first_column + lane) as u32 + 1) ^ first as u32);
-            runs.push(round_run(values, seed, &mut words[lane]));
+        for (j, (values, runs)) in values.chunks_mut(height).zip(&mut runs).enumerate() {
+            let seed = scramble(scramble((first_column + j) as u32 + 1) ^ first as u32);
+            runs.push(round_run(values, seed, &mut words[j]));
         }
-        for (row, pair) in pairs.iter_mut().enumerate() {
-            pair.0 = std::array::from_fn(|lane| words[lane][row]);
+        for (panel, words) in panels.iter_mut().zip(words.as_chunks::<PANEL>().0) {
+            let pair = |row: usize| RowPair(std::array::from_fn(|lane| words[lane][row]));
+            panel.extend((0..height.min(RUN / 2)).map(pair));
         }
     }
-    (panel, runs.iter().map(|runs| RoundedColumn::new(runs, rows)).collect())
+    (panels, runs.iter().map(|runs| RoundedColumn::new(runs, rows)).collect())
 }
 
 /// Standardises and scales `values`, adds a noise from −½ to ½, and rounds them in pairs to `words`.
