@@ -12,6 +12,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
@@ -214,7 +215,7 @@ def test_numbers_are_names_only_when_they_are_unlike_the_data(read):
     assert list(read("850,852,857\n2.5,2.6,2.7\n2.4,2.8,2.9\n")) == ["850", "852", "857"]
     assert list(read("2019,2020\n5,6\n")) == ["2019", "2020"]
     rng = np.random.default_rng(0)
-    for cells in rng.normal(size=(9, 2)), rng.integers(10, size=(9, 10)):
+    for cells in rng.normal(2, 2, (50, 3)).round(1), rng.integers(10, size=(9, 10)):
         frame = pd.DataFrame(cells).rename(columns=str)
         assert read(frame.to_csv(index=False)) == frame.to_dict("list")
     headless = "5.1,3.5,1.4,a\n4.9,3,1.4,a\n6.2,3.4,5.4,b\n5.9,3,5.1,b\n"
@@ -231,6 +232,9 @@ def test_numbers_are_names_only_when_they_are_unlike_the_data(read):
         [[0, 1], [1, 0], [1, 1], [0, 0]],
         [[0, 1, 2], [1, 0, 2], [2, 1, 1]],
         [[0, 1], *[[i / 8, 0.9**i] for i in range(1, 8)]],
+        [[0, 1], *np.random.default_rng(0).uniform(size=(9, 2)).tolist()],
+        [[1, 2, 3], *np.random.default_rng(0).uniform(0, 4, (9, 3)).tolist()],
+        [[0] * 6, *np.random.default_rng(0).normal(size=(9, 6)).tolist()],
         np.arange(30).reshape(3, 10).tolist(),
     ],
 )
@@ -239,7 +243,7 @@ def test_a_first_row_that_counts_is_not_taken_for_names(read, rows):
     with pytest.raises(ValueError, match=r"line 1: this looks like data.*header_line=1"):
         read(text)
     assert read(text, no_header=True)["x1"] == [row[1] for row in rows]
-    assert list(read(text, header_line=1)) == [str(cell) for cell in rows[0]]
+    assert read(text, header_line=1)[str(rows[0][0])] == [row[0] for row in rows[1:]]
 
 
 def test_a_cell_of_several_lines_is_not_taken_for_rows(read):
@@ -413,6 +417,26 @@ def test_every_kind_of_frame(tmp_path, backend):
         {"n": 1, "x": 0.5, "s": "u", "b": True, "c": True},
         {"n": 5, "x": None, "s": None, "b": False, "c": None},
     ]
+
+
+@pytest.mark.parametrize("backend", ["pandas", "polars", "pyarrow"])
+@pytest.mark.parametrize("rows", [0, MANY])
+def test_frames_of_no_rows_and_of_many_batches(tmp_path, backend, rows):
+    count = np.arange(rows)
+    table = pa.table(
+        {
+            "n": pa.array(count * 3, mask=count % 1001 == 7),
+            "x": count / 8,
+            "s": pa.array([f"é, {'long ' * (i % 5)}{i}" if i % 9 else None for i in count], "str"),
+        }
+    )
+    pq.write_table(table, tmp_path / "t.parquet", row_group_size=70_000)
+    pyarrow.csv.write_csv(table, tmp_path / "t.csv")
+    (tmp_path / "t.gz").write_bytes(gzip.compress((tmp_path / "t.csv").read_bytes(), 1))
+    for name in "t.parquet", "t.csv", "t.gz":
+        found = pa.table(read_table(tmp_path / name, backend=backend))
+        assert (found.column_names, len(found)) == (table.column_names, rows)
+        assert not rows or all(found[it].to_pylist() == table[it].to_pylist() for it in "nxs")
 
 
 def test_pandas_needs_no_pyarrow_and_its_frame_can_be_changed(tmp_path, monkeypatch):

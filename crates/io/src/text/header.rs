@@ -1,21 +1,15 @@
 //! Finding the header among titles and notes.
 
-use rustc_hash::FxHashSet;
-
+use super::headless::looks_like_data;
 use super::rows::{Row, Rows};
 use super::{Dialect, Shape};
 use crate::cells::is_missing_number;
-use crate::cells::notation::{Notation, PERCENT};
 use crate::cells::number::any as number;
 use crate::columns::identifier;
 use crate::{ReadOptions, Result};
 
 /// The header is sought this far down.
 const SEARCHED_ROWS: usize = 100;
-/// This many evenly spaced numbers are names, whatever stands below them.
-const LONG_SERIES: usize = 8;
-/// Fewer values say little of what else their column may hold.
-const FEW_VALUES: usize = 5;
 
 impl Shape {
     pub fn find(head: &Rows, dialect: &Dialect, options: &ReadOptions) -> Result<Self> {
@@ -45,7 +39,9 @@ impl Shape {
         let mut headers: Vec<&str> = head.cells(header).map(str::trim).collect();
         if lacks_index_name(head, &headers, body) {
             headers.insert(0, "");
-        } else if options.header_line.is_none() && looks_like_data(head, header, body) {
+        } else if options.header_line.is_none()
+            && looks_like_data(head, header, &body[..body.len().min(SEARCHED_ROWS)])
+        {
             let syntax = dialect.syntax;
             let (none, here) =
                 (syntax.switch("no_header"), syntax.number("header_line", header.line));
@@ -141,50 +137,4 @@ fn lacks_index_name(head: &Rows, headers: &[&str], body: &[Row]) -> bool {
         && !identifier::is_label_name(headers[0])
         && body.iter().all(|row| row.cells as usize == headers.len() + 1)
         && body.iter().any(|&row| !head.cell(row, headers.len()).is_empty())
-}
-
-/// Whether the supposed header is like the rows below. Numbers that are names are a long series, or
-/// unlike their columns' values; and they do not begin a series that runs down a column.
-fn looks_like_data(head: &Rows, header: Row, body: &[Row]) -> bool {
-    let body = &body[..body.len().min(SEARCHED_ROWS)];
-    let (mut names, mut unlike, mut continued) = (Vec::new(), 0, 0);
-    for (j, name) in
-        head.cells(header).enumerate().filter(|(_, name)| !is_missing_number(name, &[]))
-    {
-        let cells =
-            || body.iter().map(|&row| head.cell(row, j)).filter(|it| !is_missing_number(it, &[]));
-        let values: Vec<f64> = cells().filter_map(number).collect();
-        // Quantiles are named `5%`.
-        let is_percent = |cell: &str| Notation::of(cell).unit == Some(PERCENT);
-        let Some(name) = number(name).filter(|_| !is_percent(name) || cells().any(is_percent))
-        else {
-            let labels: FxHashSet<&str> = cells().collect();
-            if !values.is_empty() || 4 * labels.len() <= body.len() && !labels.contains(name) {
-                return false;
-            }
-            continue;
-        };
-        unlike += usize::from(is_unlike(name, &values));
-        continued += usize::from(values.len() > 1 && is_series(&[&[name], &values[..]].concat()));
-        names.push(name);
-    }
-    let is_sorted = names.is_sorted_by(|a, b| a < b) || names.is_sorted_by(|a, b| a > b);
-    let is_long_series = names.len() >= LONG_SERIES && is_series(&names);
-    let is_apart = unlike == names.len() || is_sorted && 2 * unlike > names.len();
-    !(is_long_series && 2 * continued < names.len() || is_apart && continued == 0)
-}
-
-/// Whether `name` is far from all `values`, or the only whole number among them.
-fn is_unlike(name: f64, values: &[f64]) -> bool {
-    let (low, high) = featsmith::simd::range(values);
-    let is_few = values.len() < FEW_VALUES;
-    let margin = if is_few { (high - low).max(high).max(-low) } else { high - low };
-    !(low - margin..=high + margin).contains(&name)
-        || !is_few && name.fract() == 0.0 && values.iter().all(|it| it.fract() != 0.0)
-}
-
-/// Whether two or more values are evenly spaced.
-fn is_series(values: &[f64]) -> bool {
-    let step = values[1] - values[0];
-    values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.01 * step.abs())
 }

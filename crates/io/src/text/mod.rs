@@ -3,6 +3,7 @@
 mod blocks;
 mod dialect;
 mod header;
+mod headless;
 mod rows;
 mod shape;
 mod split;
