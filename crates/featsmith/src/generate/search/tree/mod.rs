@@ -3,11 +3,13 @@
 
 mod candidates;
 mod histogram;
+mod node;
 mod oblique;
 mod price;
 
 use self::candidates::Candidates;
-use self::histogram::{Cut, Node, Work};
+use self::histogram::{Cut, Work};
+use self::node::Node;
 use super::finish::{Choice, Outcome, ROOM, UNCUT};
 use super::gene::Gene;
 use super::problem::Problem;

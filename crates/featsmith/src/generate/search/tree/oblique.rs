@@ -6,7 +6,7 @@ use super::super::constants::roundest;
 use super::super::evaluate::standardise_exactly;
 use super::super::gene::Gene;
 use super::super::screen::{best, pairs};
-use super::histogram::Node;
+use super::node::Node;
 use crate::formula::Binary;
 use crate::linalg::{self, Mat, MatMut};
 use crate::models::{Design, Logistic, column, penalised_factor, product};

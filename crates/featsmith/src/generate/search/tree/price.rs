@@ -5,7 +5,8 @@
 
 use super::super::evolve::Score;
 use super::super::gene::Gene;
-use super::histogram::{Cut, Node};
+use super::histogram::Cut;
+use super::node::Node;
 use crate::simd;
 
 impl Node<'_> {
