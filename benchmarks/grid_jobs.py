@@ -154,7 +154,7 @@ def apply(X, _, n_jobs):
     return recipe_for(X.shape[1]).transform(X, n_jobs=n_jobs)
 
 
-SEARCH, SELECT = "search in.parquet -t y --no-evidence", "select in.parquet -t y --no-validation"
+SEARCH, SELECT = "search in.parquet -t y --no-validation", "select in.parquet -t y --no-validation"
 AUGMENT = "augment in.parquet -t y -o out.parquet --components 4 --cv 10"
 JOBS = {
     "linear": Job(fit(fs.FeatureSearch, random_state=0), SEARCH, boosting),
