@@ -13,6 +13,7 @@ import abess
 import cvxpy
 import numpy as np
 import pandas as pd
+import polars as pl
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
@@ -132,14 +133,36 @@ def qp():
 
 
 def sizes():
-    """Default fits of tall, wide and real tables, as frames and by the command."""
-    rng = np.random.default_rng(0)
-    for shape in ((1_000_000, 20), (100, 600), (200, 20_000)):
-        X = rng.normal(size=shape)
-        report_size("random", X, X[:, :4].sum(axis=1) + rng.normal(size=shape[0]))
-    for name in ("ames", "wdbc", "spambase", "satimage"):
-        table = pd.read_csv(DATA / f"{name}.csv")
-        report_size(name, table.drop(columns="target"), table["target"])
+    """Whole fits of tables of many shapes, with the size given or chosen, and one thread or all."""
+    for name, X, y, size in tables():
+        classes = len(set(y)) if y.dtype.kind != "f" else 0
+        Peer = {0: abess.LinearRegression, 2: abess.LogisticRegression}.get(
+            classes, abess.MultinomialRegression
+        )
+        name += f", {X.shape[0]:,} by {X.shape[1]:,}" + f", {classes} classes" * bool(classes)
+        # abess takes no missing values.
+        complete = np.nan_to_num(X)
+        for count, support in ((size, [size]), ("auto", None)):
+            peer = median_seconds(partial(Peer(support_size=support).fit, complete, y), 0.2)
+            for method, selector in (
+                ("genetic", GeneticSelector(count, random_state=0)),
+                ("QP", QPSelector(count, random_state=0)),
+            ):
+                ours = median_seconds(partial(selector.fit, X, y), 0.2)
+                row(f"{name}, size {count}: {method}", ours, "abess", peer)
+    X, y, _ = blocks(0.9, 0, rows=10_000)
+    peer = median_seconds(partial(abess.LinearRegression(support_size=[16]).fit, X, y))
+    for form, table, n_jobs in (
+        ("C order", X, None),
+        ("C order, one thread", X, 1),
+        ("Fortran order", np.asfortranarray(X), None),
+        ("float32", X.astype(np.float32), None),
+        ("pandas", pd.DataFrame(X), None),
+        ("Polars", pl.DataFrame(X), None),
+    ):
+        selector = GeneticSelector(16, random_state=0, n_jobs=n_jobs)
+        ours = median_seconds(partial(selector.fit, table, y), 0.2)
+        row(f"blocks, 10,000 by 512, size 16: genetic, {form}", ours, "abess", peer)
     command = [sys.executable, "-m", "featsmith", "select", DATA / "ames.csv", "-t", "target"]
     seconds = median_seconds(partial(subprocess.run, command, capture_output=True, check=True))
     print("the command on ames, with its held-out score:", readable(seconds))
@@ -151,12 +174,24 @@ def sizes():
     print(f"extra memory for the 32 MB table: {megabytes:.0f} MB")
 
 
-def report_size(name, X, y):
-    cells = [f"{name}, {X.shape[0]:,} by {X.shape[1]:,}"]
-    for Selector in (GeneticSelector, QPSelector):
-        selector, seconds = timed(Selector(random_state=0), X, y)
-        cells.append(f"{readable(seconds)} ({selector.n_features_})")
-    print("|", " | ".join(cells), "|", flush=True)
+def tables():
+    """Each table's name, columns and target, and a size to ask for."""
+    rng = np.random.default_rng(0)
+    for shape, gaps in (
+        ((100, 10), 0),
+        ((100, 600), 0),
+        ((200, 20_000), 0),
+        ((100_000, 20), 0),
+        ((5000, 100), 0.1),
+    ):
+        X = rng.normal(size=shape)
+        y = X[:, :4].sum(axis=1) + rng.normal(size=len(X))
+        X[rng.random(shape) < gaps] = np.nan
+        yield "random with gaps" if gaps else "random", X, y, 4
+    yield "blocks", *blocks(0.98, 0)[:2], 16
+    for name, kind in (("ames", float), ("wdbc", int), ("spambase", int), ("satimage", int)):
+        table = pd.read_csv(DATA / f"{name}.csv")
+        yield name, table.drop(columns="target").to_numpy(float), table["target"].to_numpy(kind), 10
 
 
 def noise():

@@ -1,5 +1,7 @@
 //! Choosing rows to learn from when there are too many.
 
+use rand::seq::{IndexedRandom, SliceRandom};
+
 use super::{Supervision, renumber};
 use crate::random;
 
@@ -15,41 +17,41 @@ impl Supervision {
     /// fit: then every group is thinned, and its rows keep their label.
     pub fn sample(&self, limit: usize, seed: u64) -> Vec<usize> {
         let stream = &mut random::stream(seed, "sample", 0);
-        let mut order = random::permutation(self.rows(), stream);
-        if let Some(weights) = &self.weights {
-            order.retain(|&row| weights[row] > 0.0);
+        let counts = |row: &usize| self.weights.as_ref().is_none_or(|weights| weights[*row] > 0.0);
+        let mut rows = Vec::from_iter((0..self.rows()).filter(counts));
+        if rows.len() <= limit {
+            return random::permutation(self.rows(), stream).into_iter().filter(counts).collect();
         }
-        if order.len() <= limit {
-            return order;
-        }
-        let (unit_of_row, units) = self
-            .groups
-            .as_deref()
-            .map(renumber)
-            .filter(|(_, groups)| groups * limit >= FEWEST_GROUPS * order.len())
-            .unwrap_or_else(|| ((0..self.rows()).collect(), self.rows()));
-        let mut sizes = vec![0; units];
-        order.iter().for_each(|&row| sizes[unit_of_row[row]] += 1);
-        let mut chosen = vec![false; units];
-        let mut taken = 0;
-        for unit in random::permutation(units, stream) {
-            if taken >= limit {
-                break;
+        let groups = self.groups.as_deref().map(renumber);
+        let groups = groups.filter(|(_, groups)| groups * limit >= FEWEST_GROUPS * rows.len());
+        // What is taken whole: a group, or else a row.
+        let unit = |row: usize| groups.as_ref().map_or(row, |(group_of_row, _)| group_of_row[row]);
+        let mut chosen = vec![false; self.rows()];
+        if let Some(&(_, count)) = groups.as_ref() {
+            let (mut sizes, mut taken) = (vec![0; count], 0);
+            rows.iter().for_each(|&row| sizes[unit(row)] += 1);
+            for group in random::permutation(count, stream) {
+                chosen[group] = taken < limit;
+                taken += sizes[group];
             }
-            chosen[unit] = true;
-            taken += sizes[unit];
+        } else {
+            rows.sample(stream, limit).for_each(|&row| chosen[row] = true);
         }
-        let mut class_sizes = vec![0; self.target.class_count().unwrap_or(1)];
-        for &row in order.iter().filter(|&&row| chosen[unit_of_row[row]]) {
-            class_sizes[self.target.stratum(row)] += 1;
-        }
-        for &row in &order {
-            let size = &mut class_sizes[self.target.stratum(row)];
-            if *size < ROWS_PER_CLASS && !std::mem::replace(&mut chosen[unit_of_row[row]], true) {
-                *size += 1;
+        if let Some(classes) = self.target.class_count() {
+            let (class, mut sizes) = (|row| self.target.stratum(row), vec![0; classes]);
+            rows.iter().for_each(|&row| sizes[class(row)] += usize::from(chosen[unit(row)]));
+            let is_rare = |&row: &usize| sizes[class(row)] < ROWS_PER_CLASS;
+            let mut rare = Vec::from_iter(rows.iter().copied().filter(is_rare));
+            rare.shuffle(stream);
+            for row in rare {
+                let size = &mut sizes[class(row)];
+                if *size < ROWS_PER_CLASS && !std::mem::replace(&mut chosen[unit(row)], true) {
+                    *size += 1;
+                }
             }
         }
-        order.retain(|&row| chosen[unit_of_row[row]]);
-        order
+        rows.retain(|&row| chosen[unit(row)]);
+        rows.shuffle(stream);
+        rows
     }
 }

@@ -17,10 +17,11 @@ use crate::select::space::{Space, Subset};
 use crate::{Context, Result, random};
 
 /// The default budgets of a native search, in the rough nanoseconds of [`Scorer::cost`]: of the
-/// whole, of waiting for a gain, and of a generation's children in a thorough and a brief search.
+/// whole, of waiting for a gain, and of the neighbours that a generation scores.
 const WORK: f64 = 8e9;
 const WAITING: f64 = 1e7;
-const CHILDREN: (f64, f64) = (2e7, 5e5);
+const NEIGHBOURS: f64 = 3e5;
+const MOST_NEIGHBOURS: usize = 512;
 const ESTIMATOR_GENERATIONS: usize = 20;
 /// The share of the best member that is replaced to start a swap search somewhere new.
 const KICK: f64 = 0.35;
@@ -32,8 +33,8 @@ pub(super) struct Evolution<'a> {
     context: &'a Context,
     partners: Option<Vec<Partners>>,
     pub population: Population<'a>,
-    /// The last best member whose neighbours were scored.
-    explored: Subset,
+    /// The last best member whose neighbours were scored, and how many of them.
+    explored: (Subset, usize),
 }
 
 impl<'a> Evolution<'a> {
@@ -45,7 +46,15 @@ impl<'a> Evolution<'a> {
         context: &'a Context,
     ) -> Self {
         let population = Population::new(Scorer::new(judge, problem, splits), problem.width());
-        Self { settings, problem, space, context, partners: None, population, explored: Vec::new() }
+        Self {
+            settings,
+            problem,
+            space,
+            context,
+            partners: None,
+            population,
+            explored: (Vec::new(), 0),
+        }
     }
 
     /// The correlated pairs. They are sought only when needed, since that takes all correlations.
@@ -58,8 +67,11 @@ impl<'a> Evolution<'a> {
     /// Starts anew with `seeds`, the guide's choice and random subsets, all of `size` columns.
     pub fn populate(&mut self, size: usize, mut seeds: Vec<Subset>, clock: &Clock) -> Result<()> {
         let cost = self.population.scorer.cost(size);
-        let budget = if self.settings.is_brief() { CHILDREN.1 } else { CHILDREN.0 };
-        let affordable = cost.map_or(20, |cost| (budget / cost).clamp(20.0, 200.0) as usize);
+        let affordable = match cost {
+            Some(cost) if self.settings.is_brief() => (3e5 / cost).clamp(8.0, 100.0) as usize,
+            Some(cost) => (2e7 / cost).clamp(20.0, 200.0) as usize,
+            None => 20,
+        };
         self.population.capacity = self.settings.population_size.unwrap_or(affordable);
         self.population.members.clear();
         if self.settings.polish {
@@ -88,7 +100,7 @@ impl<'a> Evolution<'a> {
     /// The number of generations that `work` pays for; `None` with an estimator.
     fn affordable(&self, work: f64) -> Option<usize> {
         let size = self.population.best().subset.len();
-        let scoring = self.population.scorer.cost(size)? * (self.population.capacity + 8) as f64;
+        let scoring = self.population.scorer.cost(size)? * (self.population.capacity + 12) as f64;
         let descents = if self.settings.polish { 2.0 } else { 0.0 };
         Some((work / (scoring + descents * descent_cost(self.problem, size))) as usize)
     }
@@ -106,7 +118,9 @@ impl<'a> Evolution<'a> {
             self.context.report("evolving", number, generations)?;
             let census = self.population.census(number, clock.elapsed(), &self.problem.columns);
             let converged = convergence.is_reached_by(&census);
-            let stalled = stall.as_mut().is_some_and(|stall| stall.is_reached_by(&census));
+            let stalled = stall
+                .as_mut()
+                .is_some_and(|stall| stall.is_reached_by(&census, self.population.scored));
             history.push(census);
             match () {
                 () if converged => break Stop::Converged,
@@ -137,7 +151,7 @@ impl<'a> Evolution<'a> {
     }
 
     /// Runs a swap search from the best member that has had none and from a shaken copy of the
-    /// very best, and then scores the best member's most promising neighbours.
+    /// very best, and then scores more of the best member's neighbours, the most promising first.
     fn polish(&mut self, generation: usize, clock: &Clock) -> Result<()> {
         self.partners()?;
         let (partners, population) =
@@ -145,6 +159,7 @@ impl<'a> Evolution<'a> {
         let guide = || Guide::new(self.problem, self.space, usize::MAX, self.context);
         let stream = &mut random::stream(self.settings.seed, "kick", generation as u64);
         let best = &population.best().subset;
+        let size = best.len();
         let mut starts = vec![breed::child(self.space, best, best, KICK, stream)];
         if let Some(member) = population.members.iter_mut().find(|member| !member.polished) {
             member.polished = true;
@@ -157,13 +172,15 @@ impl<'a> Evolution<'a> {
         let ends = starts.into_par_iter().map(descend).collect::<Result<_>>()?;
         population.admit(ends, clock)?;
 
-        if population.best().subset != self.explored && !clock.is_up()? {
-            self.explored = population.best().subset.clone();
-            let cost = population.scorer.cost(self.explored.len());
-            let count = cost.map_or(8, |cost| (2e6 / cost).clamp(8.0, 512.0) as usize);
+        let (best, cost) = (&population.best().subset, population.scorer.cost(size));
+        let known = if *best == self.explored.0 { self.explored.1 } else { 0 };
+        // An estimator may have little use for what a linear model suggests.
+        let more = cost.map_or(0, |cost| (NEIGHBOURS / cost).clamp(12.0, 128.0) as usize);
+        self.explored = (best.clone(), (known + more).clamp(8, MOST_NEIGHBOURS));
+        if self.explored.1 > known && !clock.is_up()? {
             let mut guide = guide()?;
-            population
-                .admit(guide.neighbours(&guide.fit(self.explored.clone(), None)?, count)?, clock)?;
+            let neighbours = guide.neighbours(&guide.fit(best.clone(), None)?, self.explored.1)?;
+            population.admit(neighbours, clock)?;
         }
         Ok(())
     }

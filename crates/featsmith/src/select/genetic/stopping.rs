@@ -55,20 +55,23 @@ pub(super) struct Stall {
     measure: Measure,
     /// The generation of the last gain that counted, and the error that it left.
     last_gain: (usize, f64),
+    scored: usize,
 }
 
 impl Stall {
     pub fn new(patience: usize, measure: Measure) -> Self {
-        Self { patience, measure, last_gain: (0, f64::INFINITY) }
+        Self { patience, measure, last_gain: (0, f64::INFINITY), scored: 0 }
     }
 
-    /// A search that kept gaining for long is given as long again.
-    pub fn is_reached_by(&mut self, latest: &Generation) -> bool {
+    /// A search that kept gaining for long is given as long again, unless the count of subsets
+    /// `scored` shows that it finds no new ones.
+    pub fn is_reached_by(&mut self, latest: &Generation, scored: usize) -> bool {
         let score = latest.best_score;
         let error = if self.measure.higher_is_better() { 1.0 - score } else { score };
         if error < (1.0 - WORTHWHILE) * self.last_gain.1 {
             self.last_gain = (latest.number, error);
         }
-        latest.number - self.last_gain.0 >= self.patience.max(self.last_gain.0)
+        let is_exhausted = std::mem::replace(&mut self.scored, scored) == scored;
+        is_exhausted || latest.number - self.last_gain.0 >= self.patience.max(self.last_gain.0)
     }
 }

@@ -91,7 +91,6 @@ impl QpSettings {
         };
         context.report("weighing the columns", 0, 1)?;
         let guide = &mut Guide::new(problem, space, VISITS, context)?;
-        let (mut ranking, programme) = rank(problem, guide, self.max_candidates)?;
 
         let path = |train: &Problem, _: &Clock, visit: Visit| {
             let guide = &mut Guide::new(train, space, VISITS, context)?;
@@ -103,13 +102,15 @@ impl QpSettings {
             })
         };
         let validation = Validation { problem, splits, judge, min_gain: self.min_gain, context };
-        let verdict = match self.threshold.map(|it| ranking.count_above(it, &programme)).or(*size) {
-            Some(size) => {
-                Verdict::of_size(size, validation.helps(&path, &Clock::start(context, None))?)
-            }
-            None => validation.size(&path, &Clock::start(context, None))?,
+        let clock = &Clock::start(context, None);
+        let validate = || match self.threshold.is_some() || size.is_some() {
+            true => validation.helps(&path, clock).map(|helps| Verdict::of_size(0, helps)),
+            false => validation.size(&path, clock),
         };
-        let size = verdict.size;
+        let (ranked, verdict) = rayon::join(|| rank(problem, guide, self.max_candidates), validate);
+        let ((mut ranking, programme), verdict) = (ranked?, verdict?);
+        let counted = self.threshold.map(|it| ranking.count_above(it, &programme));
+        let size = counted.or(*size).unwrap_or(verdict.size);
         ranking.settle(size, guide, &guide.start()?)?;
         let again = |problem: &Problem, _| {
             let guide = &mut Guide::new(problem, space, VISITS, context)?;
