@@ -39,7 +39,7 @@ class GeneticSelector(SubsetSelector):
     together : list of lists of names or positions, default=None
         Sets of columns, such as dummies, that come and go whole. Each column counts.
     population_size : int, default=None
-        By default from 20 to 200, the more the cheaper a score is.
+        By default from 8 to 200, the more the cheaper a score is.
     max_generations : int, default=None
         By default as many as a fixed amount of work allows, or 20 with an estimator.
     mutation_rate : float, default=None

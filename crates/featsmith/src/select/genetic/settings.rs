@@ -21,7 +21,7 @@ pub struct GeneticSettings {
     pub min_gain: f64,
     /// What is optimised; by default AUC or R².
     pub scoring: Option<Measure>,
-    /// The number of members; by default from 20 to 200, the more the cheaper a score is.
+    /// The number of members; by default from 8 to 200, the more the cheaper a score is.
     pub population_size: Option<usize>,
     /// The most generations; if neither this nor `patience` is set, the search also ends once
     /// the best score stalls.
