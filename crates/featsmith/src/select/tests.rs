@@ -110,10 +110,10 @@ fn batch_scores_equal_those_of_fitting_each_fold() {
 
 #[test]
 fn the_logistic_kernel_reaches_the_minimum_of_the_general_model() {
-    let (x, y) = blocks(300, 40, 5);
+    let (x, y) = blocks(300, 90, 5);
     let table = table(x);
     // The last has too many coefficients for the Hessian between classes.
-    for (classes, size) in [(2, 0), (2, 9), (3, 1), (5, 12), (9, 40)] {
+    for (classes, size) in [(2, 0), (2, 9), (2, 90), (3, 1), (5, 12), (9, 40)] {
         let class = |y: &f64| ((y * 2.0).abs() as usize % classes).to_string();
         let labels = Vec::from_iter(y.iter().map(class));
         let target = Target::from_labels(labels.iter().map(String::as_str)).unwrap();

@@ -79,6 +79,16 @@ pub(crate) fn exp_single(x: f32) -> f32 {
     (series + 1.0) * f32::from_bits(rounded.to_bits() << 23)
 }
 
+/// The natural logarithm of a positive normal number, likewise.
+#[inline(always)]
+pub(crate) fn ln_single(x: f32) -> f32 {
+    let exponent = (x.to_bits() as i32 - (FRAC_1_SQRT_2 as f32).to_bits() as i32) >> 23;
+    let m = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+    let s = (m - 1.0) / (m + 1.0);
+    let series = ATANH_SERIES[..4].iter().rfold(0.0, |sum, &term| (sum + term as f32) * (s * s));
+    exponent as f32 * LN_2 as f32 + (2.0 * s + 2.0 * s * series)
+}
+
 /// The greatest power of two up to `size`, within the normal numbers: a scale that divides without
 /// rounding.
 #[inline(always)]
@@ -103,6 +113,7 @@ mod tests {
             assert!(close(exp(x), x.exp()), "exp {x}");
             let single = (x / 10.0) as f32;
             assert!((exp_single(single) / single.exp() - 1.0).abs() < 1e-6 + 1e-7 * single.abs());
+            assert!((ln_single(single.exp()) - single).abs() < 2e-7 * (1.0 + single.abs()));
             for x in [x.exp(), 1.0 + x * 1e-3] {
                 assert!(close(ln(x), x.ln()), "ln {x}");
             }

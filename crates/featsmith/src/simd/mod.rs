@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 
 pub use bits::{mark, position};
 pub(crate) use elementary::ROUNDER;
-pub(crate) use elementary::exp_single;
 pub use elementary::{exp, ln, power_of_two_below};
+pub(crate) use elementary::{exp_single, ln_single};
 use pulp::Arch;
 
 /// Partial sums kept by the reductions: enough to hide the latency of addition.

@@ -16,12 +16,21 @@ use crate::select::score::{Judge, Scorer, Split};
 use crate::select::space::{Space, Subset};
 use crate::{Context, Result, random};
 
-/// The default budgets of a native search, in the rough nanoseconds of [`Scorer::cost`]: of the
-/// whole, of waiting for a gain, and of the neighbours that a generation scores.
-const WORK: f64 = 8e9;
+/// What a native search may spend by default, in the rough nanoseconds of [`Scorer::cost`].
+struct Budget {
+    whole: f64,
+    /// On a generation's children, whose number stays within `population`.
+    children: f64,
+    population: (usize, usize),
+}
+
+const BRIEF: Budget = Budget { whole: 2e9, children: 3e5, population: (8, 100) };
+const THOROUGH: Budget = Budget { whole: 8e9, children: 2e7, population: (20, 200) };
+/// What is spent on waiting for a gain, and in each generation on the best member's neighbours.
 const WAITING: f64 = 1e7;
 const NEIGHBOURS: f64 = 3e5;
 const MOST_NEIGHBOURS: usize = 512;
+const ESTIMATOR_POPULATION: usize = 20;
 const ESTIMATOR_GENERATIONS: usize = 20;
 /// The share of the best member that is replaced to start a swap search somewhere new.
 const KICK: f64 = 0.35;
@@ -67,11 +76,9 @@ impl<'a> Evolution<'a> {
     /// Starts anew with `seeds`, the guide's choice and random subsets, all of `size` columns.
     pub fn populate(&mut self, size: usize, mut seeds: Vec<Subset>, clock: &Clock) -> Result<()> {
         let cost = self.population.scorer.cost(size);
-        let affordable = match cost {
-            Some(cost) if self.settings.is_brief() => (3e5 / cost).clamp(8.0, 100.0) as usize,
-            Some(cost) => (2e7 / cost).clamp(20.0, 200.0) as usize,
-            None => 20,
-        };
+        let Budget { children, population: (least, most), .. } = self.budget();
+        let affordable = cost
+            .map_or(ESTIMATOR_POPULATION, |cost| ((children / cost) as usize).clamp(least, most));
         self.population.capacity = self.settings.population_size.unwrap_or(affordable);
         self.population.members.clear();
         if self.settings.polish {
@@ -93,8 +100,14 @@ impl<'a> Evolution<'a> {
 
     /// The number of generations that the settings, or the default budget, allow.
     pub fn generations(&self) -> usize {
-        let default = self.affordable(WORK).map_or(ESTIMATOR_GENERATIONS, |it| it.clamp(2, 10_000));
+        let default = self
+            .affordable(self.budget().whole)
+            .map_or(ESTIMATOR_GENERATIONS, |it| it.clamp(2, 10_000));
         self.settings.max_generations.unwrap_or(default)
+    }
+
+    fn budget(&self) -> Budget {
+        if self.settings.is_brief() { BRIEF } else { THOROUGH }
     }
 
     /// The number of generations that `work` pays for; `None` with an estimator.
@@ -110,8 +123,7 @@ impl<'a> Evolution<'a> {
         let patience = self.settings.patience.unwrap_or(if measure.is_some() { 20 } else { 5 });
         let mut convergence = Convergence::new(patience, self.settings.tolerance);
         let waiting = self.affordable(WAITING).filter(|_| self.settings.is_brief());
-        let mut stall =
-            waiting.zip(measure).map(|(count, it)| Stall::new(count.clamp(3, patience), it));
+        let mut stall = waiting.zip(measure).map(|(count, it)| Stall::new(count, it));
         let mut history = History::default();
         let mut number = 0;
         let stop = loop {

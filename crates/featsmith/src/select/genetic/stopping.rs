@@ -9,6 +9,9 @@ use crate::models::Measure;
 
 /// A gain counts if it removes this share of what separates the score from a perfect one.
 const WORTHWHILE: f64 = 0.003;
+/// The generations that a stalled search is given.
+const LEAST_PATIENCE: usize = 3;
+const MOST_PATIENCE: usize = 20;
 
 /// Why a search ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -59,11 +62,12 @@ pub(super) struct Stall {
 }
 
 impl Stall {
-    pub fn new(patience: usize, measure: Measure) -> Self {
+    pub fn new(affordable: usize, measure: Measure) -> Self {
+        let patience = affordable.clamp(LEAST_PATIENCE, MOST_PATIENCE);
         Self { patience, measure, last_gain: (0, f64::INFINITY), scored: 0 }
     }
 
-    /// A search that kept gaining for long is given as long again, unless the count of subsets
+    /// A search that kept gaining for long is given longer, unless the count of subsets
     /// `scored` shows that it finds no new ones.
     pub fn is_reached_by(&mut self, latest: &Generation, scored: usize) -> bool {
         let score = latest.best_score;
@@ -72,6 +76,8 @@ impl Stall {
             self.last_gain = (latest.number, error);
         }
         let is_exhausted = std::mem::replace(&mut self.scored, scored) == scored;
-        is_exhausted || latest.number - self.last_gain.0 >= self.patience.max(self.last_gain.0)
+        is_exhausted
+            || latest.number - self.last_gain.0
+                >= self.patience.max(self.last_gain.0.min(MOST_PATIENCE))
     }
 }

@@ -20,6 +20,7 @@ use crate::{Context, Result};
 const BULK_DISCOUNT: usize = 12;
 /// The moves of each kind that are tried before a subset counts as a local optimum.
 const TRIES: usize = 2;
+const MOST_MOVES: usize = 72;
 
 pub(super) struct Guide<'a> {
     problem: &'a Problem,
@@ -75,7 +76,7 @@ impl<'a> Guide<'a> {
 
     /// Swaps single columns, and `partners` where that fails, until the likelihood stops rising.
     pub fn descend(&mut self, mut fit: Fit, partners: &[Partners], clock: &Clock) -> Result<Fit> {
-        for _ in 0..2 * fit.subset.len().min(32) + 8 {
+        for _ in 0..MOST_MOVES.min(2 * fit.subset.len() + 8) {
             if clock.is_up()? {
                 break;
             }
@@ -136,5 +137,5 @@ pub(super) fn descent_cost(problem: &Problem, size: usize) -> f64 {
         None => width * (rows + size * (size + 40) / 4) / 4,
         Some(classes) => (width + 200) * rows * (size + 8) / 64 * (classes.max(2) - 1),
     };
-    (step * (2 + size.min(64) / 3)) as f64
+    (step * MOST_MOVES.min(2 + size / 3)) as f64
 }

@@ -1,16 +1,13 @@
-//! The penalised log-loss of `models::Logistic` and its derivatives, block of rows by block.
+//! The penalised log-loss of `models::Logistic` and its gradient, block of rows by block.
 //!
 //! A selection makes thousands of fits of a few columns. Single precision, no copies of the design
 //! and the Hessian between classes make each several times quicker than the general model's.
 
-use rayon::prelude::*;
-
 use super::singles::{BLOCK, Singles};
-use crate::linalg::Mat;
 use crate::models::Logistic;
 use crate::simd;
 
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
 /// A margin this far below the highest counts as no lower, since subnormal numbers are slow.
 const FLOOR: f32 = -25.0;
 
@@ -19,11 +16,11 @@ type Block = [f32; BLOCK];
 type Lanes = [f32; LANES];
 
 pub(in crate::select) struct Likelihood<'a> {
-    singles: &'a Singles,
-    design: Vec<&'a [Block]>,
+    pub(super) singles: &'a Singles,
+    pub(super) design: Vec<&'a [Block]>,
     /// Output after output.
     margins: Vec<Block>,
-    chances: Vec<Block>,
+    pub(super) chances: Vec<Block>,
 }
 
 impl<'a> Likelihood<'a> {
@@ -156,61 +153,11 @@ impl<'a> Likelihood<'a> {
             self.chances[at] = odds;
         }
         for row in 0..BLOCK {
-            let loss = simd::ln(f64::from(totals[row])) + f64::from(highest[row] - own[row]);
-            losses[row] += f64::from(weights[row]) * loss;
+            let loss = simd::ln_single(totals[row]) + (highest[row] - own[row]);
+            losses[row] += f64::from(weights[row] * loss);
             totals[row] = 1.0 / totals[row];
         }
         totals
-    }
-
-    /// The lower triangle of the unpenalised Hessian among some outputs, at the last evaluation.
-    pub fn hessian(&self, outputs: std::ops::Range<usize>) -> Mat<f64> {
-        let (width, first) = (self.width(), outputs.start);
-        let pairs = Vec::from_iter((0..outputs.len()).flat_map(|a| (0..=a).map(move |b| (a, b))));
-        let between = |&(a, b): &(usize, usize)| self.second_derivatives(first + a, first + b);
-        let parts: Vec<_> = pairs.par_iter().with_min_len(8).map(between).collect();
-        let mut hessian = Mat::zeros(outputs.len() * width, outputs.len() * width);
-        for (&(a, b), part) in pairs.iter().zip(parts) {
-            for ((i, j), value) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))).zip(part) {
-                hessian[(a * width + i, b * width + j)] = value;
-                hessian[(a * width + j, b * width + i)] = value;
-            }
-        }
-        hessian
-    }
-
-    /// The packed lower triangle of the Hessian's part between two outputs.
-    fn second_derivatives(&self, a: usize, b: usize) -> Vec<f64> {
-        let (width, blocks) = (self.width(), self.design[0].len());
-        let mut sums = vec![[0.0; LANES]; width * (width + 1) / 2];
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for (block, weights) in
-                    self.singles.weights.as_chunks::<BLOCK>().0.iter().enumerate()
-                {
-                    let (p, q) =
-                        (&self.chances[a * blocks + block], &self.chances[b * blocks + block]);
-                    let mut curvatures = [0.0; BLOCK];
-                    for row in 0..BLOCK {
-                        curvatures[row] = weights[row] * p[row] * (f32::from(a == b) - q[row]);
-                    }
-                    for (i, column) in self.design.iter().enumerate() {
-                        let mut scaled = column[block];
-                        for row in 0..BLOCK {
-                            scaled[row] *= curvatures[row];
-                        }
-                        add_products(
-                            &mut sums[i * (i + 1) / 2..][..=i],
-                            &scaled,
-                            &self.design,
-                            block,
-                        );
-                    }
-                }
-            },
-        );
-        sums.iter().map(total).collect()
     }
 }
 
@@ -226,7 +173,7 @@ fn odds(margins: &Block, highest: &Block) -> Block {
 
 /// Adds to each of `sums` the products of `factors` with one block of its column.
 #[inline(always)]
-fn add_products(sums: &mut [Lanes], factors: &Block, design: &[&[Block]], block: usize) {
+pub(super) fn add_products(sums: &mut [Lanes], factors: &Block, design: &[&[Block]], block: usize) {
     for (sums, column) in sums.iter_mut().zip(design) {
         let (column, mut added) = (column[block], *sums);
         for lane in 0..LANES {
@@ -237,6 +184,6 @@ fn add_products(sums: &mut [Lanes], factors: &Block, design: &[&[Block]], block:
     }
 }
 
-fn total(lanes: &Lanes) -> f64 {
+pub(super) fn total(lanes: &Lanes) -> f64 {
     lanes.iter().sum::<f32>().into()
 }

@@ -1,5 +1,6 @@
 //! The least-squares or logistic fit of a subset to all rows of a problem.
 
+mod hessian;
 mod likelihood;
 mod newton;
 mod singles;
