@@ -210,6 +210,8 @@ def noise():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    # Once a large block has been freed, glibc reuses smaller ones, which halves abess's short fits.
+    np.ones(3_000_000)
     for part in (recovery, classes, rates, qp, sizes, noise, stress, spectra):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             print(f"\n{part.__doc__}")

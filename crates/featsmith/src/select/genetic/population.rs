@@ -19,6 +19,7 @@ const BETWEEN_LOOKS: f64 = 2e6;
 #[derive(Clone)]
 pub(super) struct Member {
     pub subset: Subset,
+    key: u64,
     pub fitness: Fitness,
     /// Whether local search has started from it.
     pub polished: bool,
@@ -68,7 +69,7 @@ impl<'a> Population<'a> {
         for subset in newcomers {
             let key = self.key(&subset);
             match self.cache.get(&key) {
-                Some(&fitness) => self.consider(subset, fitness),
+                Some(&fitness) => self.consider(subset, key, fitness),
                 None if seen.insert(key) => unknown.push(subset),
                 None => {}
             }
@@ -89,15 +90,16 @@ impl<'a> Population<'a> {
             for (fitness, subset) in
                 self.scorer.fitness(&subsets, context)?.into_iter().zip(subsets)
             {
-                self.cache.insert(self.key(&subset), fitness);
-                self.consider(subset, fitness);
+                let key = self.key(&subset);
+                self.cache.insert(key, fitness);
+                self.consider(subset, key, fitness);
             }
         }
         Ok(())
     }
 
     /// Equal scores are ordered by their columns, so the order of arrival never matters.
-    fn consider(&mut self, subset: Subset, fitness: Fitness) {
+    fn consider(&mut self, subset: Subset, key: u64, fitness: Fitness) {
         if self.members.get(self.capacity - 1).is_some_and(|last| fitness < last.fitness) {
             return;
         }
@@ -107,9 +109,9 @@ impl<'a> Population<'a> {
         });
         if let Err(place) = place
             && place < self.capacity
-            && self.members.iter().all(|member| member.subset != subset)
+            && self.members.iter().all(|member| member.key != key)
         {
-            self.members.insert(place, Member { subset, fitness, polished: false });
+            self.members.insert(place, Member { subset, key, fitness, polished: false });
             self.members.truncate(self.capacity);
         }
     }
