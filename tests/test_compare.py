@@ -196,6 +196,9 @@ def test_a_frame_gives_its_own_kind(make_frame, tmp_path):
         ({"steps": {"none": StandardScaler()}}, "cannot name a step"),
         ({"steps": LinearRegression()}, "must have transform"),
         ({"scoring": "best"}, "best"),
+        ({"scoring": ["r2", "rmse"]}, "scoring must be a name"),
+        ({"steps": StandardScaler}, r"such as StandardScaler\(\)"),
+        ({"grids": {"ArithmeticFeatures": {"scale": [True]}}}, "Invalid parameter 'scale'"),
     ],
 )
 def test_mistakes_are_refused_at_once(options, message):

@@ -118,6 +118,14 @@ def test_pv_sets_are_scored_against_repeated_rows(command, tmp_path):
     assert augmented != repeated
 
 
+def test_many_rows_of_many_levels_are_sampled(command, tmp_path):
+    rows = np.arange(51_000)
+    data = pd.DataFrame({"a": rows % 7 + 0.5, "street": rows % 1001, "y": rows % 7 * 1.5})
+    data["street"] = data.street.where(rows < 2002).map("s{:.0f}".format)
+    flags = "-t", "y", "--model", "tree", "--max-depth", 1, "--no-validation", "--no-group"
+    assert "on 50,000 rows, a sample" in fit(command, tmp_path, data, *flags)
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [

@@ -124,6 +124,8 @@ def test_bad_calls_are_refused():
         fitted.report(X.iloc[:, ::-1], y)
     with pytest.raises(ValueError, match="needs y"):
         fitted.report(X, None)
+    with pytest.raises(ValueError, match="needs groups"):
+        fs.ProcrustesAugmenter(n_sets=1).fit(X, y, np.arange(len(y)) // 3).report(X, y)
 
 
 @pytest.mark.parametrize("step", [fs.FeatureSearch(effort=0), fs.QPSelector(2)])

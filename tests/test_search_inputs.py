@@ -113,9 +113,9 @@ def test_a_time_limit_gives_the_best_so_far_and_says_so(model):
     X, _ = uniform(500, 10)
     with pytest.warns(ConvergenceWarning, match="cut short"):
         step = search(model=model, time_limit=1e-9).fit(X, X[:, 0] / X[:, 1] + X[:, 2] / X[:, 3])
-    assert step.cut_short_
+    assert step.timed_out_
     assert len(step.formulas_) == 1
-    assert not search(model=model, time_limit=600).fit(X, X[:, 0] / X[:, 1]).cut_short_
+    assert not search(model=model, time_limit=600).fit(X, X[:, 0] / X[:, 1]).timed_out_
 
 
 @MODELS

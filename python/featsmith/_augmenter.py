@@ -101,6 +101,7 @@ class ProcrustesAugmenter(AugmentationReport, TableEstimator):
         self.set_indices_, self.sample_indices_ = np.divmod(np.arange(len(sets.X)), frame.rows)
         self.method_, self.n_components_, self.task_ = sets.method, sets.n_components, sets.task
         self.D_, self.segments_, self.errors_ = sets.D, sets.segments, sets.errors
+        self._had_groups = groups is not None
         self.perturbed_ = np.zeros(frame.width, dtype=bool)
         self.perturbed_[sets.perturbed] = True
         return sets.X, None if y is None else take_rows(y, self.sample_indices_)

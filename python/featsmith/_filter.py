@@ -1,16 +1,14 @@
 """The correlation filter."""
 
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
 from . import _core
 from ._base import RecipeSelector
-from ._frames import ArrayFrame, Frame, NativeTable
+from ._correlations import CorrelationQueries, Outline, own_matrix
+from ._frames import Frame
 from ._job import settings
 from ._moments import Moments, native_target
 from ._recipe import Recipe
@@ -25,34 +23,13 @@ class Reason(NamedTuple):
     r: float
 
 
-class Pair(NamedTuple):
-    """Two columns and their correlation."""
-
-    first: str
-    second: str
-    r: float
-
-
-class _Outline(ArrayFrame):
-    """The shape and names of a table whose rows are gone."""
-
-    def __init__(self, rows: int, width: int, names: list[str] | None, text_names: bool) -> None:
-        super().__init__(np.empty((0, width)))
-        self.rows, self.names, self.has_text_names = rows, names, text_names
-
-    def _column_name(self, column: object, setting: str) -> str:
-        # As in a pandas frame, a label that is a number goes before a position.
-        is_label = not self.has_text_names and str(column) in (self.names or ())
-        return str(column) if is_label else super()._column_name(column, setting)
-
-
 def _has_moments(estimator: "CorrelationFilter") -> bool:
     if estimator.method != "pearson":
         raise AttributeError("only method='pearson' can fit in parts: ranks need all rows at once")
     return True
 
 
-class CorrelationFilter(FilterReport, RecipeSelector):
+class CorrelationFilter(CorrelationQueries, FilterReport, RecipeSelector):
     """Drop columns until no two are correlated. Constant and text columns pass through.
 
     >>> X = [[0, 32, 3], [10, 50, 0], [25, 77, 4], [15, 59, 1]]
@@ -147,41 +124,8 @@ class CorrelationFilter(FilterReport, RecipeSelector):
     @available_if(_has_moments)
     def fit_moments(self, moments: Moments) -> Self:
         """Fit as on the rows that `moments` summarise."""
-        frame = _Outline(moments.rows, moments.width, moments.names, moments.has_text_names)
+        frame = Outline(moments.rows, moments.width, moments.names, moments.has_text_names)
         return self._fit_native(moments.native, self._read(frame))
-
-    def correlation_matrix(
-        self, X: Any = None, *, columns: Any = None, clustered: bool = False
-    ) -> tuple[list[str], NDArray[np.float64]]:
-        """The names of the numeric columns, or of those chosen, and their matrix.
-
-        `clustered` puts correlated columns together. Like the methods below, it describes the rows
-        that were fitted on, or `X`, which must be given if there are over 1,000 numeric columns.
-        """
-        query = self._query(X)
-        frame = _Outline(0, self.n_features_in_, self._names_in, hasattr(self, "feature_names_in_"))
-        chosen = None if columns is None else frame.column_names(columns, "columns")
-        names, values = _core.correlation_matrix(query, chosen, clustered)
-        return names, values.reshape(len(names), len(names))
-
-    def top_pairs(self, X: Any = None, *, n: int = 10) -> list[Pair]:
-        """The `n` most correlated pairs, strongest first."""
-        if not isinstance(n, int | np.integer) or n < 0:
-            raise ValueError(f"n must be a whole number from 0, got {n!r}")
-        pairs, name = _core.top_pairs(self._query(X), n), self._name
-        return [Pair(name(first), name(second), r) for first, second, r in pairs]
-
-    def clusters(self, X: Any = None) -> list[list[str]]:
-        """The clusters of numeric columns at the threshold, whatever the strategy."""
-        return [list(map(self._name, it)) for it in _core.correlation_clusters(self._query(X))]
-
-    def kept_by_threshold(
-        self, X: Any = None, y: Any = None, *, thresholds: Iterable[float] | None = None
-    ) -> dict[float, int]:
-        """The number of columns kept at each threshold: by default 0, 0.01, … 1."""
-        grid = [it / 100 for it in range(101)] if thresholds is None else [*map(float, thresholds)]
-        counts = _core.kept_by_threshold(self._query(X, y, chooses=True), grid)
-        return dict(zip(grid, counts, strict=True))
 
     def _settings(self, frame: Frame) -> str:
         check_task(self.task)
@@ -202,7 +146,7 @@ class CorrelationFilter(FilterReport, RecipeSelector):
 
     def _data(self, frame: Frame, y: Any) -> tuple[Any, ...]:
         table = frame.numeric_table()
-        matrix = _own_matrix(self.method, frame, table) if callable(self.method) else None
+        matrix = own_matrix(self.method, frame, table) if callable(self.method) else None
         return table, native_target(frame, y, self.task), matrix
 
     def _moments(self, frame: Frame, y: Any) -> Any:
@@ -219,22 +163,6 @@ class CorrelationFilter(FilterReport, RecipeSelector):
         self.recipe_, self._memory, self._options = Recipe(recipe), memory, options
         return self
 
-    def _query(self, X: Any, y: Any = None, chooses: bool = False) -> tuple[Any, ...]:
-        """Where a summary finds its correlations. One that `chooses` columns needs `keep`."""
-        self._fitted_recipe()
-        options = self._options
-        if not chooses:
-            options = settings(**json.loads(options) | {"keep": "least_redundant"})
-        if X is not None:
-            data = self._data(self._read_again(X), self._needed(y) if chooses else None)
-            return data, options, self._job()
-        if self._memory is None:
-            raise ValueError(
-                f"the correlations of over {_core.MAX_STORED_COLUMNS:,} columns are not stored; "
-                "pass X to compute them"
-            )
-        return self._memory, options, self._job()
-
     def _name(self, column: int) -> str:
         return f"x{column}" if self._names_in is None else self._names_in[column]
 
@@ -242,31 +170,3 @@ class CorrelationFilter(FilterReport, RecipeSelector):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.keep == "target"
         return tags
-
-
-def _own_matrix(method: Callable[[Any], Any], frame: Frame, table: NativeTable) -> NDArray[Any]:
-    """The matrix that the user's function gives for the numeric columns, flattened."""
-    every = range(frame.width)
-    numeric = sorted(j for positions, _ in table[3] for j in positions or every)
-    if not numeric:
-        return np.empty(0)
-    columns = frame.take(numeric)
-    if frame.booleans():
-        values = np.column_stack(frame.numbers(numeric))
-        columns = frame.extend([], values, [frame.name(j) for j in numeric], missing=True)
-    elif isinstance(columns, np.ndarray) and columns.dtype == object:
-        columns = ArrayFrame(columns).to_numpy()
-    result = method(columns)
-    matrix = np.atleast_2d(np.asarray(result, dtype=np.float64))
-    if matrix.shape != (len(numeric),) * 2:
-        raise ValueError(
-            f"method must return a matrix of shape {(len(numeric),) * 2}, got {matrix.shape}"
-        )
-    given, returned = (list(getattr(it, "columns", ())) for it in (columns, result))
-    if (
-        frame.has_text_names
-        and given != returned
-        and set(map(str, returned)) == set(map(str, given))
-    ):
-        raise ValueError("method must return the columns in the order in which it got them")
-    return matrix.ravel()

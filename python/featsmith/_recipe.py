@@ -119,6 +119,9 @@ class Recipe:
 
     def then(self, following: "Recipe") -> Self:
         """The one recipe that does this and then `following`, computing only what survives."""
+        if not isinstance(following, Recipe):
+            kind = type(following).__name__
+            raise TypeError(f"following must be a Recipe, such as a step's recipe_, got {kind}")
         return type(self)(self._native.then(following._native))
 
     def drop(self, outputs: str | Iterable[str]) -> Self:

@@ -83,7 +83,7 @@ class SearchReport:
         if scoring is not None and not (isinstance(scoring, str) and scoring in MEASURES):
             raise ValueError(f"scoring must be one of {list(SCORERS)}, got {scoring!r}")
         options = json.dumps(recipe.steps[0]["settings"])
-        outcome, measure = (self.gains_.tolist(), self.cut_short_), MEASURES.get(scoring or "")
+        outcome, measure = (self.gains_.tolist(), self.timed_out_), MEASURES.get(scoring or "")
         rows = _supervised_rows(self, X, y, sample_weight, groups)
         page = _core.report_search(recipe._native, options, outcome, measure, rows, self._job())
         return Report(*page)
@@ -176,6 +176,8 @@ class AugmentationReport:
         rows = self._read_again(X).rows
         if y is None and self.task_ is not None:
             raise ValueError("the augmenter was fitted with y, so its report needs y")
+        if groups is None and self._had_groups:
+            raise ValueError("the augmenter was fitted with groups, so its report needs groups")
         again = clone(self).set_params(n_sets=min(self.n_sets, SETS_SHOWN))
         with warnings.catch_warnings(record=True) as notes:
             warnings.simplefilter("always", UserWarning)

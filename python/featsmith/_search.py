@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from . import _core
 from ._base import RecipeTransformer
-from ._job import settings
+from ._job import seed_from, settings
 from ._recipe import Recipe
 from ._report import SearchReport
 from ._supervision import SupervisedMixin
@@ -72,7 +72,7 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
         Fewer than the table's rows if it was sampled.
     n_rows_sampled_ : int
         The number of rows drawn, after a fit on a Dask or Spark frame.
-    cut_short_ : bool
+    timed_out_ : bool
         Whether `time_limit` stopped the search.
     n_features_in_, feature_names_in_
         The columns seen in `fit`.
@@ -115,8 +115,8 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search for formulas. Rows that share one of `groups` count as one piece of evidence."""
-        training = self._training(X, y, sample_weight, groups)
-        table = training.frame.table()
+        frame, known = self._training(X, y, sample_weight, groups, self.task)
+        table = frame.table()
         lists = {"operators": self.operators, "start_from": self.start_from}
         options = settings(
             model=self.model,
@@ -128,16 +128,16 @@ class FeatureSearch(SearchReport, SupervisedMixin, RecipeTransformer):
             single_precision=any(
                 getattr(block, "dtype", None) == np.float32 for _, block in table[3]
             ),
-            seed=training.seed,
+            seed=seed_from(self.random_state),
             **{name: _texts(given) for name, given in lists.items() if given is not None},
         )
-        recipe, gains, self.n_rows_searched_, self.cut_short_ = _core.fit_search(
-            table, training.supervision, options, self._job()
+        recipe, gains, self.n_rows_searched_, self.timed_out_ = _core.fit_search(
+            table, known, options, self._job()
         )
         self.recipe_ = Recipe(recipe)
         self.formulas_ = self.recipe_.names[self.n_features_in_ :]
         self.gains_ = np.array(gains)
-        if self.cut_short_:
+        if self.timed_out_:
             message = f"the search was cut short by time_limit={self.time_limit}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self

@@ -1,7 +1,6 @@
 """The target, weights, groups and splits, from what scikit-learn's users pass."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import narwhals as nw
@@ -13,50 +12,36 @@ from ._base import TableEstimator
 from ._frames import Frame
 from ._frames.base import Floats, Labels, floats
 from ._frames.values import object_column, object_labels
-from ._job import seed_from
-
-
-@dataclass(frozen=True)
-class Training:
-    """What a supervised step learns from. Use these, not the arguments of `fit`."""
-
-    frame: Frame
-    supervision: _core.Supervision
-    seed: int
-    y: NDArray[Any]
-    """The target as it was given, as a vector."""
-    groups: NDArray[np.uint32] | None
 
 
 class SupervisedMixin(TableEstimator):
-    """For a step whose `fit` is `fit(X, y, sample_weight=None, groups=None)`.
-
-    It reads whichever of `task`, `cv`, `class_weight` and `random_state` the step has.
-    """
+    """For a step whose `fit` is `fit(X, y, sample_weight=None, groups=None)`."""
 
     # With metadata routing, groups that are silently left out would leak across folds.
     __metadata_request__fit: ClassVar = {"groups": True}
 
+    task: str
+    cv: Any
+    class_weight: Any
     task_: str
     n_rows_sampled_: int
     """Set by a fit on a Dask or Spark frame."""
     _companions: tuple[str, ...] = ()
 
-    def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
+    def _training(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any, task: str
+    ) -> tuple[Frame, _core.Supervision]:
         """Read the arguments of `fit`. Sets `task_` and the record of the columns."""
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         frame = self._read(X)
-        options = {
-            it: getattr(self, it) for it in ("task", "cv", "class_weight") if it in vars(self)
-        }
+        options = {"task": task, "cv": self.cv, "class_weight": self.class_weight}
         native = supervision(frame, y, sample_weight=sample_weight, groups=groups, **options)
         self.task_ = native.task
         self._note_companions(sample_weight, groups)
-        seed = seed_from(getattr(self, "random_state", 0))
-        return Training(frame, native, seed, vector(y, "y"), group_codes(groups, frame.rows))
+        return frame, native
 
     def _note_companions(self, sample_weight: Any, groups: Any) -> None:
         """Remember which of these `fit` was given, since a report without them would mislead."""

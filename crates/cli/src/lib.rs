@@ -1,16 +1,16 @@
 //! The `featsmith` command.
 //!
-//! A learning command flattens the groups in [`arguments`], opens a [`Job`], fits its step to what
-//! the job loads, prints with [`print`](mod@print), and hands the recipe back to the job.
+//! A learning command flattens the groups in `arguments`, opens a `Job`, fits its step to what the
+//! job loads, prints with `print`, and hands the recipe back to the job.
 
-pub mod arguments;
+mod arguments;
 mod choices;
-pub mod commands;
+mod commands;
 mod evidence;
-pub mod files;
-pub mod job;
-pub mod print;
-pub mod reading;
+mod files;
+mod job;
+mod print;
+mod reading;
 mod watch;
 
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use clap::Parser;
 use commands::{apply, augment, filter, fit, pairs, search, select, show};
-pub use job::Job;
+use job::Job;
 
 /// Interpretable feature engineering for tables.
 #[derive(Debug, Parser)]

@@ -95,7 +95,10 @@ pub fn score_rows(assessment: &Assessment) -> Vec<Vec<String>> {
     let cell = |folds: &Vec<f64>| {
         let mean = Measure::mean(folds.iter().copied());
         let spread = Measure::mean(folds.iter().map(|it| (it - mean).powi(2))).sqrt();
-        format!("{} ± {}", score(mean), significant(spread, 2))
+        match mean.abs() {
+            0.01..100.0 => format!("{} ± {spread:.3}", score(mean)),
+            _ => format!("{} ± {}", score(mean), significant(spread, 2)),
+        }
     };
     let row = |it: &Scores| {
         [variant(it.variant).into()].into_iter().chain(it.by_fold.iter().map(cell)).collect()

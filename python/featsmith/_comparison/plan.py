@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline, make_pipeline
 
@@ -67,6 +67,8 @@ def _named(given: Any, what: str) -> dict[str, Any]:
             while name in named:
                 name = f"{base} {sum(other.startswith(base) for other in named) + 1}"
             named[name] = item
+    if kind := next((it for it in named.values() if isinstance(it, type)), None):
+        raise ValueError(f"{what} must be instances, such as {kind.__name__}(), got the class")
     if not named:
         raise ValueError(f"{what} must hold at least one, got {given!r}")
     return named
@@ -83,6 +85,8 @@ def variants(steps: Any, grids: Mapping[str, Any]) -> list[Variant]:
         if not all(hasattr(it, "transform") or hasattr(it, "fit_resample") for it in parts(step)):
             raise ValueError(f"the step {name!r} must have transform or fit_resample, got {step!r}")
         found.append(Variant(name, step, list(ParameterGrid(grids.get(name, {})))))
+        for settings in filter(None, found[-1].candidates):
+            clone(step).set_params(**settings)  # A misspelt name fails now, not in every fold.
         if any(hasattr(part, "fit_resample") for part in parts(step)):
             found.append(replace(found[-1], name=control_of(name), repeats=True))
     if len({variant.name for variant in found}) < len(found):

@@ -22,8 +22,10 @@ def scorer(scoring: Any, task: str, y: NDArray[Any]) -> Any:
     """The scorer that `scoring` is, or names in featsmith's or scikit-learn's words."""
     if scoring is None:
         scoring = "r2" if task == "regression" else "macro_f1"
+    if callable(scoring):
+        return scoring
     if not isinstance(scoring, str):
-        return metrics.get_scorer(scoring)
+        raise ValueError(f"scoring must be a name, a scorer or None, got {scoring!r}")
     if task == "classification":
         labels, counts = np.unique(y, return_counts=True)
         if scoring == "auc" and len(labels) > 2:

@@ -76,11 +76,16 @@ pub fn run(args: Args) -> Result<()> {
             json!({"task": task, "model": args.model, "text": text, "held_out": assessment});
         return print::json(&result);
     }
+    let basis = match args.sets {
+        0 if fitted.rows < loaded.table.rows() => ", a sample",
+        0 => "",
+        _ => ", PV-sets included",
+    };
     print::line(format!(
-        "Fitted {} for {} on {}.\n\n{model}",
+        "Fitted {} for {} on {}{basis}.\n\n{model}",
         wording::predictor(&fitted),
         print::visible(job.target_name().unwrap_or_default()),
-        print::count(loaded.table.rows(), "row"),
+        print::count(fitted.rows, "row"),
     ))?;
     assessment.as_ref().map_or(Ok(()), print_scores)?;
     job.remind_to_save();

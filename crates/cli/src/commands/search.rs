@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<()> {
     let learn: Learner = &|table, known, context| Ok(settings.fit(table, known, context)?.recipe);
     let evidence =
         (!args.no_validation).then(|| trial.run(&loaded.before, supervision, learn, &job.context));
-    let evidence = evidence.transpose()?;
+    let evidence = evidence::unless_failed(evidence)?;
     let recipe = job.finish(&search.recipe)?;
     job.report(|| {
         let gains = search.found.iter().map(|found| found.gain).collect();
@@ -123,7 +123,7 @@ pub fn run(args: Args) -> Result<()> {
             "task": search.task,
             "model": settings.model,
             "rows_searched": search.rows,
-            "cut_short": search.cut_short,
+            "timed_out": search.cut_short,
             "formulas": formulas,
             "before": means.map(|(before, _)| before),
             "after": means.map(|(_, after)| after),

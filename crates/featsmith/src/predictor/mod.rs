@@ -27,10 +27,14 @@ use crate::evidence::SMALL_TREE_DEPTH;
 use crate::generate::Model;
 use crate::models::{Encoding, Linear, Term};
 use crate::supervision::pick;
-use crate::{Context, Error, Result, Supervision, Table, Target};
+use crate::{Column, Context, Error, Result, Supervision, Table, Target};
 
 /// A deeper tree is not one to read.
 const MAX_DEPTH: usize = 12;
+/// A table whose columns and levels would make more cells than this is sampled.
+const MAX_CELLS: usize = 50_000_000;
+/// No table is sampled to fewer rows, however many its columns or levels.
+const FEWEST_SAMPLED_ROWS: usize = 50_000;
 
 /// How to fit a [`Predictor`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,6 +68,8 @@ pub struct Predictor {
     pub form: Form,
     /// The classes; none for a quantity.
     pub classes: Vec<String>,
+    /// The number of rows trained on: fewer than the table's if it was sampled, more with PV-sets.
+    pub rows: usize,
     /// How it was fitted.
     pub settings: PredictorSettings,
     /// The training table's columns, without its rows.
@@ -83,9 +89,18 @@ pub enum Form {
 type Rows<'a> = (Table<'a>, Supervision);
 
 impl PredictorSettings {
-    /// Fits the model to all the rows.
+    /// Fits the model to all the rows, or to a sample of a very large table.
     pub fn fit(&self, table: &Table, known: &Supervision, context: &Context) -> Result<Predictor> {
         self.check(table, known, context)?;
+        let terms = |column: &Column| match column {
+            Column::Categorical(labels) => labels.levels.len(),
+            _ => 1,
+        };
+        let width: usize = table.columns().iter().map(terms).sum();
+        let limit = (MAX_CELLS / width.max(1)).max(FEWEST_SAMPLED_ROWS);
+        let sample = (table.rows() > limit).then(|| known.sample(limit, self.seed));
+        let sample = sample.map(|rows| (table.take(&rows), known.take(&rows)));
+        let (table, known) = sample.as_ref().map_or((table, known), |(rows, known)| (rows, known));
         let known = self.weighted(known.clone());
         context.run(|| match self.n_sets {
             0 => self.fit_as_given(table, &known, context),
@@ -147,7 +162,8 @@ impl PredictorSettings {
             Target::Classes { labels, .. } => labels.to_vec(),
             Target::Quantity(_) => Vec::new(),
         };
-        Ok(Predictor { encoding, form, classes, columns: table.take(&[]), settings: self.clone() })
+        let (rows, settings, columns) = (table.rows(), self.clone(), table.take(&[]));
+        Ok(Predictor { encoding, form, classes, rows, settings, columns })
     }
 }
 

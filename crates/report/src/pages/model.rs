@@ -19,6 +19,8 @@ pub struct Subject<'a> {
     pub table: &'a Table<'a>,
     pub known: &'a Supervision,
     pub target: &'a str,
+    /// How many of them the model saw, with any that were added.
+    pub rows: usize,
     /// The first column that the step added.
     pub first: usize,
 }
@@ -70,7 +72,7 @@ impl Subject<'_> {
     }
 
     fn basis(&self) -> String {
-        format!("fitted on {}, in the columns' own units", count(self.table.rows(), "row"))
+        format!("fitted on {}, in the columns' own units", count(self.rows, "row"))
     }
 
     fn column(&self, term: &Term) -> Html {

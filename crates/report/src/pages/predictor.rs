@@ -21,7 +21,8 @@ pub fn predictor(fitted: &Predictor, data: Data, assessment: Option<&Assessment>
         None => Report::new("Model", opening),
     };
     let (table, known) = (data.table, data.supervision);
-    let subject = Subject { table, known, target: data.target, first: table.width() };
+    let subject =
+        Subject { table, known, target: data.target, rows: fitted.rows, first: table.width() };
     match &fitted.form {
         Form::Tree(rule) => subject.tree(&mut report, rule, fitted.settings.max_depth),
         Form::Linear(model) => {

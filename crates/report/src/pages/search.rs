@@ -71,7 +71,13 @@ pub fn search(
         report.section("Each formula against the target", card_legend(&known.target), cards);
     }
     context.report("fitting the model to show", 0, 1)?;
-    let fitted = model::Subject { table: &extended, known: &known, target: data.target, first };
+    let fitted = model::Subject {
+        table: &extended,
+        known: &known,
+        target: data.target,
+        rows: extended.rows(),
+        first,
+    };
     let settings = PredictorSettings { model: found.model, ..PredictorSettings::default() };
     if found.model == Model::Linear {
         fitted.equation(&mut report, &context.run(|| Equation::fit(&extended, &known, context))?);
