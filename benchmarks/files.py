@@ -34,10 +34,10 @@ COMMAND = [sys.executable, "-m", "featsmith"]
 
 # A child starts with the peak memory of its parent, so it reports its own from /proc.
 MEASURED = """
-import pathlib, sys
+import sys
 from featsmith._core import run_command
 status = run_command(["featsmith", *sys.argv[1:]])
-print(pathlib.Path("/proc/self/status").read_text())
+print(open("/proc/self/status").read())
 sys.exit(status)
 """
 
@@ -98,7 +98,7 @@ def write(table, path):
 
 
 def readers(path, backend):
-    """The peers that give this kind of frame. DuckDB and pandas' own parser are always behind."""
+    """The quickest ways to this kind of frame. DuckDB and pandas' CSV parser are behind them."""
     if path.suffix == ".xlsx":
         if backend == "polars":
             return {"Polars": lambda: pl.read_excel(path)}
@@ -107,7 +107,7 @@ def readers(path, backend):
     polars = pl.read_parquet if is_parquet else pl.read_csv
     arrow = pa.parquet.read_table if is_parquet else pa.csv.read_csv
     if backend == "polars":
-        return {"Polars": lambda: polars(path), "PyArrow": lambda: pl.from_arrow(arrow(path))}
+        return {"Polars": lambda: polars(path)}
     return {"Polars": lambda: polars(path).to_pandas(), "PyArrow": lambda: arrow(path).to_pandas()}
 
 
@@ -148,6 +148,9 @@ def compare_apply(job, source, with_slow_peer):
         {"DuckDB": with_duckdb} if with_slow_peer else {}
     )
     times = {name: [] for name in jobs}
+    # Whoever wrote first would pay for the system's finding memory to cache the output.
+    ours(source, output)
+    output.unlink()
     for name in [*jobs] * 3:
         if sum(times[name][:1]) < 2:
             start = time.perf_counter()
@@ -174,7 +177,7 @@ def compare(shape, suffix, make, words):
             os.sync()
         for job, name in names.items():
             if job == "apply":
-                compare_apply(name, path, with_slow_peer=suffix == "parquet")
+                compare_apply(name, path, with_slow_peer=suffix == "parquet" and "500,000" in shape)
             else:
                 compare_reading(name, path, job.split()[-1])
 
