@@ -155,8 +155,8 @@ class GeneticSelector(SubsetSelector):
             for name in ("best_score", "mean_score")
         }
         # Most frequencies are zero, and would swell a pickle.
-        self._frequencies = np.array(
-            [(at, *entry) for at, it in enumerate(records) for entry in it["frequencies"]],
+        self._frequencies = np.rec.fromarrays(
+            result["frequencies"],
             dtype=[("record", np.uint8), ("column", np.uint32), ("share", np.float32)],
         )
         return self

@@ -115,10 +115,13 @@ fn select<T: Serialize + Send>(
 }
 
 #[derive(Serialize)]
-struct Timed {
+struct Course {
     #[serde(flatten)]
     fitted: GeneticSelection,
     elapsed: Vec<f64>,
+    /// The history's frequencies as records, columns and shares. A list for each pair would keep
+    /// Python's garbage collector busy.
+    frequencies: (Vec<usize>, Vec<usize>, Vec<f32>),
 }
 
 #[pyfunction]
@@ -132,9 +135,13 @@ fn fit_genetic(
 ) -> PyResult<(PyRecipe, String)> {
     let (table, settings) = (table.table()?, settings::parse::<GeneticSettings>(settings)?);
     select(py, (&supervision.0, settings.scoring), trials, job, |estimator, context| {
-        let fitted = settings.fit_with(&table, &supervision.0, estimator, context)?;
+        let mut fitted = settings.fit_with(&table, &supervision.0, estimator, context)?;
         let elapsed = fitted.history.iter().map(|generation| generation.elapsed).collect();
-        Ok((fitted.recipe.clone(), Timed { fitted, elapsed }))
+        let records = fitted.history.iter_mut().enumerate().flat_map(|(record, generation)| {
+            generation.frequencies.drain(..).map(move |(column, share)| (record, column, share))
+        });
+        let frequencies = records.collect();
+        Ok((fitted.recipe.clone(), Course { fitted, elapsed, frequencies }))
     })
 }
 
