@@ -306,7 +306,7 @@ SCATTERED = random.Random(0).sample(range(100_000, 999_999), 80)
         ("mass", [f"{value}000000000000000" for value in SCATTERED], True),
         ("ID", [value / 8 for value in COUNT], True),
         *[(name, COUNT, False) for name in ["id", "No.", "row", "index", "instant", "#"]],
-        *[(name, SCATTERED, False) for name in ["PassengerId", "Sample No", "Unnamed: 0"]],
+        *[(name, SCATTERED, False) for name in ["PassengerId", "Sample No", "Unnamed: 0", "PID"]],
         ("day", [20240101 + i % 28 for i in COUNT], False),
         ("sales", [20240101 + i for i in COUNT], True),
         ("store_id", [i % 5 for i in COUNT], False),

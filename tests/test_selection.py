@@ -129,10 +129,10 @@ def test_counts_are_exact(Selector):
 
 def test_columns_that_must_stay(Selector):
     X, y = linear()
-    assert Selector(3, keep=[5]).fit(X, y).selected_.tolist() == [2, 5, 7]
-    assert Selector(keep="x5").fit(X, y).selected_.tolist() == [2, 5, 7]
+    assert Selector(3, protect=[5]).fit(X, y).selected_.tolist() == [2, 5, 7]
+    assert Selector(protect="x5").fit(X, y).selected_.tolist() == [2, 5, 7]
     with pytest.raises(ValueError, match="such as 2, got 1"):
-        Selector(1, keep=[0, 1]).fit(X, y)
+        Selector(1, protect=[0, 1]).fit(X, y)
 
 
 def test_frames_with_odd_names_text_and_booleans(Selector, make_frame, tmp_path):
@@ -265,7 +265,7 @@ def test_no_hang_in_workers(Selector):
         ({"scoring": "auc"}, "r2 or rmse for regression"),
         ({"scoring": "r2", "cv": LeaveOneOut()}, "R² is undefined"),
         ({"scoring": "nonsense"}, "nonsense"),
-        ({"keep": ["x70"]}, "did you mean 'x7'|did you mean 'x0'"),
+        ({"protect": ["x70"]}, "did you mean 'x7'|did you mean 'x0'"),
         ({"min_gain": -1}, "min_gain"),
         ({"n_resamples": 1}, "at least 2"),
     ],

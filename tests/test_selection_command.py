@@ -41,8 +41,8 @@ def test_selects_saves_and_reports(command, frame, tmp_path, method):
 
 
 def test_agrees_with_python(command, frame):
-    result = select(command, "-k", 4, "--keep", "a", "--together", "c,d", "--no-validation")
-    selector = GeneticSelector(4, keep="a", together=[["c", "d"]], random_state=0)
+    result = select(command, "-k", 4, "--protect", "a", "--together", "c,d", "--no-validation")
+    selector = GeneticSelector(4, protect="a", together=[["c", "d"]], random_state=0)
     selector.fit(frame.drop(columns="y"), frame["y"])
     assert result["selected"] == ["a", "b", "e", "f"]
     assert result["optimised_score"] == pytest.approx(selector.score_)
@@ -71,7 +71,7 @@ def test_follows_an_earlier_step(command, frame, tmp_path):
     [
         (["--alpha", 0.5], "need --method qp"),
         (["--method", "qp", "--no-polish"], "need --method genetic"),
-        (["--keep", "towm"], "did you mean 'town'"),
+        (["--protect", "towm"], "did you mean 'town'"),
         (["--together", "a,town"], "'town' must hold numbers"),
         (["--time-limit=-3"], "got -3"),
         (["-k", 0], "at least 1"),

@@ -34,7 +34,7 @@ class GeneticSelector(SubsetSelector):
         The largest automatic size; by default 100, or half the rows.
     min_gain : float, default=0.002
         With an automatic size, the share of the gain over a constant that each column must earn.
-    keep : list of names or positions, default=None
+    protect : list of names or positions, default=None
         Columns that must stay. They count towards `n_features`.
     together : list of lists of names or positions, default=None
         Sets of columns, such as dummies, that come and go whole. Each column counts.
@@ -101,7 +101,7 @@ class GeneticSelector(SubsetSelector):
         *,
         max_features: int | None = None,
         min_gain: float = 0.002,
-        keep: Any = None,
+        protect: Any = None,
         together: Any = None,
         population_size: int | None = None,
         max_generations: int | None = None,
@@ -124,7 +124,7 @@ class GeneticSelector(SubsetSelector):
         self.task = task
         self.max_features = max_features
         self.min_gain = min_gain
-        self.keep = keep
+        self.protect = protect
         self.together = together
         self.population_size = population_size
         self.max_generations = max_generations

@@ -77,15 +77,15 @@ class ArithmeticFeatures(PairsReport, RecipeTransformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the columns to pair, and note their ranges if they are scaled. `y` is ignored."""
-        operations = ("plus", "times", "minus", "div", "reverse_div", "min", "max")
-        chosen = {name: getattr(self, f"support_{name}") for name in operations}
+        operators = ("plus", "times", "minus", "div", "reverse_div", "min", "max")
+        chosen = {name: getattr(self, f"support_{name}") for name in operators}
         for name, value in chosen.items():
             if value not in (True, False):
                 raise ValueError(f"support_{name} must be True or False, got {value!r}")
         options = settings(
             determine_numeric_features=self.determine_numeric_features,
             scale_data=self.scale_data,
-            operations=[name for name in operations if chosen[name]],
+            operators=[name for name in operators if chosen[name]],
             fill_value=self.fill_value,
         )
         table = self._read(X).table(categories=False)

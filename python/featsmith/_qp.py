@@ -34,7 +34,7 @@ class QPSelector(SubsetSelector):
         The largest automatic size; by default 100, or half the rows.
     min_gain : float, default=0.002
         With an automatic size, the share of the gain over a constant that each column must earn.
-    keep : list of names or positions, default=None
+    protect : list of names or positions, default=None
         Columns that must stay. They count towards `n_features`.
     threshold : float, default=None
         Choose the columns whose weight exceeds this, and at least one.
@@ -91,7 +91,7 @@ class QPSelector(SubsetSelector):
         cv: Any = 5,
         max_features: int | None = None,
         min_gain: float = 0.002,
-        keep: Any = None,
+        protect: Any = None,
         threshold: float | None = None,
         similarity: str = "correlation",
         relevance: str = "correlation",
@@ -111,7 +111,7 @@ class QPSelector(SubsetSelector):
         self.cv = cv
         self.max_features = max_features
         self.min_gain = min_gain
-        self.keep = keep
+        self.protect = protect
         self.threshold = threshold
         self.similarity = similarity
         self.relevance = relevance

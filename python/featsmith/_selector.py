@@ -15,7 +15,7 @@ from ._job import seed_from, settings
 from ._measures import MEASURES, SCORERS
 from ._recipe import Recipe
 from ._report import SelectionReport
-from ._supervision import SupervisedMixin, supervision, vector
+from ._supervision import SupervisedMixin, vector
 
 
 class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
@@ -29,7 +29,7 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
     cv: Any
     task: str
     class_weight: Any
-    keep: Any
+    protect: Any
     max_rows: int | None
     n_resamples: int
     random_state: Any
@@ -45,25 +45,10 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
         groups: Any,
     ) -> dict[str, Any]:
         """Run the native `fit`, set the shared attributes, and give its result."""
-        if y is None:
-            raise ValueError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None"
-            )
         if isinstance(self.n_features, str | None) and self.n_features != "auto":
             raise ValueError(f"n_features must be 'auto' or a count, got {self.n_features!r}")
-        frame = self._read(X)
         measure = MEASURES.get(self.scoring) if isinstance(self.scoring, str) else None
-        known = supervision(
-            frame,
-            y,
-            task=self._task(measure),
-            cv=self.cv,
-            sample_weight=sample_weight,
-            class_weight=self.class_weight,
-            groups=groups,
-        )
-        self.task_ = known.task
-        self._note_companions(sample_weight, groups)
+        frame, known = self._training(X, y, sample_weight, groups, self._task(measure))
         trials = None
         if self.estimator is not None or (self.scoring is not None and measure is None):
             if self.scoring is None:
@@ -74,7 +59,7 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
             max_features=self.max_features,
             min_gain=self.min_gain,
             scoring=measure,
-            keep=frame.column_names(self.keep, "keep"),
+            protect=frame.column_names(self.protect, "protect"),
             max_rows=self.max_rows,
             n_resamples=self.n_resamples,
             seed=seed_from(self.random_state),
@@ -86,7 +71,7 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
         self._record(result)
         self.recipe_ = Recipe(recipe)
         if not self.helps_:
-            warnings.warn(next(it for it in self.notes_ if "Nothing helps" in it), stacklevel=3)
+            warnings.warn(next(it for it in self.notes_ if "Nothing helps" in it), stacklevel=4)
         return result
 
     def _task(self, measure: str | None) -> str:

@@ -40,13 +40,10 @@ class SupervisedMixin(TableEstimator):
         options = {"task": task, "cv": self.cv, "class_weight": self.class_weight}
         native = supervision(frame, y, sample_weight=sample_weight, groups=groups, **options)
         self.task_ = native.task
-        self._note_companions(sample_weight, groups)
-        return frame, native
-
-    def _note_companions(self, sample_weight: Any, groups: Any) -> None:
-        """Remember which of these `fit` was given, since a report without them would mislead."""
+        # A report that was not given these too would mislead.
         given = {"sample_weight": sample_weight, "groups": groups}
         self._companions = tuple(name for name, it in given.items() if it is not None)
+        return frame, native
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -55,7 +55,7 @@ impl<'a> Clock<'a> {
     }
 
     /// Whether any stage left work undone for lack of time.
-    pub fn cut_short(&self) -> bool {
+    pub fn timed_out(&self) -> bool {
         self.ran_out.load(Ordering::Relaxed)
     }
 }

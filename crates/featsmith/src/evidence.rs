@@ -1,17 +1,15 @@
 //! Whether a step helps, measured on rows that no part of it saw.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::generate::Model;
+use crate::held_out::{Division, MAX_ROWS, in_each_fold};
 use crate::models::{Encoding, Linear, Measure, Tree};
-use crate::supervision::{Cv, Fold};
-use crate::{Context, Recipe, Result, Supervision, Table, Task, chain};
+use crate::{Context, Recipe, Result, Supervision, Table, Task};
 
 /// The depth of the small tree that is scored.
 pub const SMALL_TREE_DEPTH: usize = 4;
-/// A table with more rows or cells than these is judged on a sample.
-const MAX_ROWS: usize = 50_000;
+/// A table with more cells than this is judged on a sample.
 const MAX_CELLS: usize = 4_000_000;
 const FEWEST_SAMPLED_ROWS: usize = 2_000;
 
@@ -108,44 +106,22 @@ impl Trial<'_> {
         });
         measure.check(&supervision.target)?;
         let width = self.earlier.map_or(0, Recipe::width).max(table.width()).max(1);
-        let mut rows =
-            supervision.sample((MAX_CELLS / width).clamp(FEWEST_SAMPLED_ROWS, MAX_ROWS), self.seed);
-        rows.sort_unstable();
-        let folds =
-            supervision.take(&rows).with_copies_grouped(&table.take(&rows)).folds(self.seed)?;
-        let finished = std::sync::atomic::AtomicUsize::new(0);
-        let judge = |fold: &Fold| {
-            let [train, test] = [&fold.train, &fold.test].map(|part| {
-                let rows = crate::supervision::pick(&rows, part);
-                (table.take(&rows), supervision.take(&rows))
-            });
-            let result = self.judge(train, test, measure, learn, &context.quiet())?;
-            let done = 1 + finished.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-            context.report("cross-validating", done, folds.len()).map(|()| result)
-        };
-        context.report("cross-validating", 0, folds.len())?;
-        let folds = context.run(|| folds.par_iter().with_max_len(1).map(judge).collect())?;
-        Ok(Evidence { model: self.model, measure, rows: rows.len(), folds })
+        let most_rows = (MAX_CELLS / width).clamp(FEWEST_SAMPLED_ROWS, MAX_ROWS);
+        let judge = |division, context: &Context| self.judge(division, measure, learn, context);
+        let (folds, rows) =
+            in_each_fold((table, supervision), most_rows, self.seed, context, judge)?;
+        Ok(Evidence { model: self.model, measure, rows, folds })
     }
 
     fn judge(
         &self,
-        (mut train, mut known): (Table, Supervision),
-        (mut test, held_out): (Table, Supervision),
+        mut division: Division,
         measure: Measure,
         learn: Learner,
         context: &Context,
     ) -> Result<FoldEvidence> {
-        // One fold's training rows may hold none of the caller's splits, or a single group.
-        if known.folds(self.seed).is_err() {
-            known.cv = Cv::Given(Supervision::new(known.target.clone()).folds(self.seed)?);
-        }
-        let earlier =
-            self.earlier.map(|it| chain::refit(it, &train, &known, context)).transpose()?;
-        if let Some(earlier) = &earlier {
-            (train, test) =
-                (earlier.transform(&train, context)?, earlier.transform(&test, context)?);
-        }
+        let earlier = self.earlier.map(|it| division.prepare(it, context)).transpose()?;
+        let Division { train, known, test, held_out } = division;
         let step = learn(&train, &known, context)?;
         let (weights, test_weights) = (known.unit_weights(), held_out.unit_weights());
         let score =

@@ -47,6 +47,7 @@ pub mod evidence;
 pub mod filter;
 pub mod formula;
 pub mod generate;
+mod held_out;
 pub mod memory;
 pub mod models;
 pub mod predictor;

@@ -48,6 +48,24 @@ macro_rules! real {
 real!(f32);
 real!(f64);
 
+/// A slice as a matrix of one column.
+#[inline]
+pub fn column<T>(values: &[T]) -> MatRef<'_, T> {
+    MatRef::from_column_major_slice(values, values.len(), 1)
+}
+
+/// As [`column`], to write to.
+#[inline]
+pub fn column_mut<T>(values: &mut [T]) -> MatMut<'_, T> {
+    MatMut::from_column_major_slice_mut(values, values.len(), 1)
+}
+
+/// Column `j` of a matrix that is known to be column-major.
+#[inline(always)]
+pub fn column_cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
+    matrix.col_mut(j).try_as_col_major_mut().expect("the matrix is column-major").as_slice_mut()
+}
+
 /// Writes or adds `scale · a · b` to `out`.
 pub fn multiply_into<T: Real>(
     out: MatMut<T>,
@@ -69,6 +87,14 @@ pub fn multiply<T: Real>(a: MatRef<T>, b: MatRef<T>) -> Mat<T> {
     let mut out = Mat::from_fn(a.nrows(), b.ncols(), |_, _| T::default());
     multiply_into(out.as_mut(), Accum::Replace, a, b, 1.0);
     out
+}
+
+/// The cells of `a · b`, column after column.
+pub fn product_cells(a: MatRef<f64>, b: MatRef<f64>) -> Vec<f64> {
+    let mut cells = vec![0.0; a.nrows() * b.ncols()];
+    let out = MatMut::from_column_major_slice_mut(&mut cells, a.nrows(), b.ncols());
+    multiply_into(out, Accum::Replace, a, b, 1.0);
+    cells
 }
 
 /// `aᵀ · a`, with both triangles filled.

@@ -61,10 +61,10 @@ fn report_search(
     job: Job,
 ) -> PyResult<Page> {
     let SearchSettings { model, seed, .. } = settings::parse(settings)?;
-    let (gains, cut_short) = outcome;
+    let (gains, timed_out) = outcome;
     let gains = gains.into_iter().map(|gain| Some(gain).filter(|it| !it.is_nan())).collect();
     let measure = measure.map(named).transpose()?;
-    let found = Formulas { recipe: &recipe.0, gains, model, cut_short };
+    let found = Formulas { recipe: &recipe.0, gains, model, timed_out };
     rows.report(py, job, |data, context| {
         measure.iter().try_for_each(|it: &Measure| it.check(&data.supervision.target))?;
         let trial = Trial { model, measure, seed, ..Trial::default() };

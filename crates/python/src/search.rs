@@ -21,7 +21,7 @@ fn fit_search(
     let (table, settings) = (table.table()?, settings::parse::<SearchSettings>(settings)?);
     let search = job.run(py, |context| settings.fit(&table, &supervision.0, context))?;
     let gains = search.found.iter().map(|found| found.gain.unwrap_or(f64::NAN)).collect();
-    Ok((PyRecipe(search.recipe), gains, search.rows, search.cut_short))
+    Ok((PyRecipe(search.recipe), gains, search.rows, search.timed_out))
 }
 
 pub(crate) fn register(module: &Bound<PyModule>) -> PyResult<()> {

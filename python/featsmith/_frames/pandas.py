@@ -12,6 +12,8 @@ from .values import holds_booleans, object_column, object_numbers
 
 # From this many rows, visiting each column costs less than copying them all into one matrix.
 TALL = 8192
+# Up to this many cells, copying them costs less than `concat` does.
+SMALL = 200_000
 
 
 class PandasFrame(Frame):
@@ -114,10 +116,16 @@ class PandasFrame(Frame):
         index, labels = self.native.index, _labels(names)
         if not columns:
             return pd.DataFrame(computed, index, labels, copy=False)
+        if self.rows * len(names) <= SMALL and self._is_matrix_of(computed.dtype) and self._is_whole(columns):
+            joined = np.concatenate([self.native.to_numpy().T, computed.T]).T
+            return pd.DataFrame(joined, index, labels, copy=False)
         parts = self.take(columns), pd.DataFrame(computed, index, copy=False)
         frame = pd.concat(parts, axis=1, ignore_index=True)
         frame.columns = labels
         return frame
+
+    def _is_matrix_of(self, dtype: Any) -> bool:
+        return type(self.native) is pd.DataFrame and set(self._dtypes) == {dtype}
 
 
 def _labels(names: list[str]) -> "pd.Index[str]":

@@ -35,13 +35,13 @@ const OPERATORS: &[&str] = &["plus", "times", "minus", "div", "reverse_div", "mi
 impl Args {
     fn settings(&self) -> PairsSettings {
         // The outputs come in the same order however the operators were listed.
-        let mut operations = self.operators.clone();
-        operations.sort_by_key(|&operation| operation as usize);
-        operations.dedup();
+        let mut operators = self.operators.clone();
+        operators.sort_by_key(|&operation| operation as usize);
+        operators.dedup();
         PairsSettings {
             determine_numeric_features: !self.all_numeric,
             scale_data: self.scale,
-            operations,
+            operators,
             fill_value: self.fill_value,
         }
     }

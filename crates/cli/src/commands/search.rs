@@ -111,7 +111,7 @@ pub fn run(args: Args) -> Result<()> {
     job.report(|| {
         let gains = search.found.iter().map(|found| found.gain).collect();
         let found =
-            Formulas { recipe: &recipe, gains, model: settings.model, cut_short: search.cut_short };
+            Formulas { recipe: &recipe, gains, model: settings.model, timed_out: search.timed_out };
         let data = Data { table: &loaded.before, ..job.reported(&loaded)? };
         Ok(featsmith_report::search(&found, data, &evidence.clone().into(), &job.context)?)
     })?;
@@ -123,7 +123,7 @@ pub fn run(args: Args) -> Result<()> {
             "task": search.task,
             "model": settings.model,
             "rows_searched": search.rows,
-            "timed_out": search.cut_short,
+            "timed_out": search.timed_out,
             "formulas": formulas,
             "before": means.map(|(before, _)| before),
             "after": means.map(|(_, after)| after),
@@ -140,7 +140,7 @@ pub fn run(args: Args) -> Result<()> {
         "Searched {sampled}{} for formulas that predict {target} ({task}).",
         print::count(search.rows, "row")
     ))?;
-    if search.cut_short {
+    if search.timed_out {
         print::line("The time limit cut the search short; this is the best result so far.")?;
     }
     print_formulas(&formulas, evidence.as_ref())?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::linalg::{self, Accum, MatMut, MatRef};
+use crate::linalg::{self, Accum, MatMut, MatRef, column, column_mut};
 use crate::simd;
 
 /// A row-major matrix with at least one column.
@@ -126,14 +126,6 @@ pub(super) fn add_product(out: MatMut<f64>, scale: f64, a: MatRef<f64>, b: MatRe
 /// Writes `matrix · vector` to `out`.
 pub(super) fn apply(out: &mut [f64], matrix: MatRef<f64>, vector: &[f64]) {
     product(column_mut(out), matrix, column(vector));
-}
-
-pub(super) fn column(values: &[f64]) -> MatRef<'_, f64> {
-    MatRef::from_column_major_slice(values, values.len(), 1)
-}
-
-pub(super) fn column_mut(values: &mut [f64]) -> MatMut<'_, f64> {
-    MatMut::from_column_major_slice_mut(values, values.len(), 1)
 }
 
 pub(super) fn length(values: &[f64]) -> f64 {

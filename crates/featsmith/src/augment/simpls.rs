@@ -2,8 +2,9 @@
 
 use super::model::{Model, principal_axes};
 use super::prepare::Prepared;
-use super::rows::{Rows, add_product, apply, column, column_mut, length, product, rescale};
+use super::rows::{Rows, add_product, apply, length, product, rescale};
 use super::sweep::scores_and_loadings;
+use crate::linalg::{column, column_mut};
 use crate::{Result, simd};
 
 /// Fits up to `most` components. Stops when what is left of X, or what a component explains of Y,

@@ -17,7 +17,7 @@ pub struct PairsSettings {
     /// Scale each operand so that its training range is 0 to 1.
     pub scale_data: bool,
     /// What to do with each pair, in the order of the output.
-    pub operations: Vec<PairOperation>,
+    pub operators: Vec<PairOperation>,
     /// The value where an operation is undefined.
     pub fill_value: f64,
 }
@@ -28,7 +28,7 @@ impl Default for PairsSettings {
         Self {
             determine_numeric_features: true,
             scale_data: false,
-            operations: vec![Plus, Times, Minus, Div],
+            operators: vec![Plus, Times, Minus, Div],
             fill_value: 0.0,
         }
     }
@@ -44,7 +44,7 @@ impl PairsSettings {
             })
             .map(|(j, numbers)| self.operand(j, numbers))
             .collect();
-        let pairs = Pairs { operands, operations: self.operations.clone(), fill: self.fill_value };
+        let pairs = Pairs { operands, operations: self.operators.clone(), fill: self.fill_value };
         let width = pairs.width().saturating_add(table.width());
         if width > MAX_OUTPUTS {
             return Err(Error::TooLarge(format!(

@@ -5,8 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::{Design, penalised_factor, product};
-use crate::linalg::{self, Mat, MatMut, MatRef};
+use super::{Design, penalised_factor};
+use crate::linalg::{self, Mat, MatRef, column_mut, product_cells};
 use crate::{Context, Result, simd};
 
 const MAX_STEPS: usize = 300;
@@ -109,7 +109,7 @@ impl Logistic {
 
     fn probabilities(&self, coefficients: &[f64], design: &Design) -> Vec<f64> {
         let rows = design.rows();
-        let mut scores = product(design.matrix(), matrix(coefficients, self.outputs()));
+        let mut scores = product_cells(design.matrix(), matrix(coefficients, self.outputs()));
         if self.classes == 2 {
             scores.splice(0..0, std::iter::repeat_n(0.0, rows));
         }
@@ -138,7 +138,8 @@ impl Logistic {
                 }
             },
         );
-        let mut gradient = product(design.matrix().transpose(), matrix(&errors, self.outputs()));
+        let mut gradient =
+            product_cells(design.matrix().transpose(), matrix(&errors, self.outputs()));
         for (at, (gradient, coefficient)) in gradient.iter_mut().zip(&coefficients).enumerate() {
             let pull = Self::penalty(at % width) * coefficient;
             *gradient += pull;
@@ -207,10 +208,7 @@ pub(crate) fn descent(
     let width = gradient.len() / factors.len();
     for (part, factor) in direction.chunks_mut(width).zip(factors) {
         if factor.ncols() == width {
-            linalg::solve_cholesky(
-                factor.as_ref(),
-                MatMut::from_column_major_slice_mut(part, width, 1),
-            );
+            linalg::solve_cholesky(factor.as_ref(), column_mut(part));
         } else {
             part.iter_mut()
                 .zip(factor.col_as_slice(0))

@@ -13,7 +13,7 @@ pub use measure::{Measure, auc};
 pub use ridge::Ridge;
 pub use tree::{Node, Split, Tree};
 
-use crate::linalg::{self, Mat, MatRef};
+use crate::linalg::{self, Mat, MatRef, column};
 use crate::{Context, Result, Target};
 
 /// Ridge regression for a quantity, logistic regression for classes.
@@ -58,19 +58,6 @@ impl Linear {
             Self::Logistic(model) => model.predict(design),
         }
     }
-}
-
-/// A slice as a matrix of one column.
-pub fn column(values: &[f64]) -> MatRef<'_, f64> {
-    MatRef::from_column_major_slice(values, values.len(), 1)
-}
-
-/// `a · b`, column after column.
-pub fn product(a: MatRef<f64>, b: MatRef<f64>) -> Vec<f64> {
-    let mut cells = vec![0.0; a.nrows() * b.ncols()];
-    let out = linalg::MatMut::from_column_major_slice_mut(&mut cells, a.nrows(), b.ncols());
-    linalg::multiply_into(out, linalg::Accum::Replace, a, b, 1.0);
-    cells
 }
 
 /// The Cholesky factor of `gram` with `penalty(j)` added to its diagonal. The addition is never so

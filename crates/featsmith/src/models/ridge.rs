@@ -1,15 +1,22 @@
 //! Ridge regression with its penalty chosen by leave-one-out error.
 
-use super::{Design, column, product, unsolvable};
-use crate::linalg::{self, Mat, MatRef};
+use super::{Design, unsolvable};
+use crate::linalg::{self, Mat, MatRef, column, product_cells};
 use crate::{Result, simd};
+
+/// Penalties are powers of √10. Those tried first go from 0.001 to 1000.
+const USUAL_STEPS: i32 = 6;
+/// Nearly collinear columns, such as spectra, may need a penalty as small as 10⁻⁷…
+const LOWEST_STEP: i32 = -14;
+/// …which is reached as long as each step lowers the error to this share.
+const CLEARLY_BETTER: f64 = 0.97;
 
 /// A fitted ridge regression.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ridge {
     /// One for each column of the design; the first is the intercept.
     pub coefficients: Vec<f64>,
-    /// The penalty that was chosen, from 0.001 to 1000.
+    /// The penalty that was chosen, from 0.001 to 1000, or less if that is clearly better.
     pub penalty: f64,
 }
 
@@ -25,9 +32,10 @@ impl Ridge {
         let columns = design.matrix().subcols(1, design.width() - 1);
         let x = Mat::from_fn(columns.nrows(), columns.ncols(), |i, j| columns[(i, j)] * roots[i]);
         let (variances, axes) = principal_axes(x.as_ref())?;
-        let along = product(axes.transpose(), column(&y));
+        let along = product_cells(axes.transpose(), column(&y));
 
-        let residuals = |penalty: f64| {
+        let attempt = |step: i32| {
+            let penalty = 10_f64.powf(f64::from(step) / 2.0);
             let mut residuals = y.clone();
             let mut slack: Vec<f64> = weights.iter().map(|weight| 1.0 - weight / total).collect();
             for (k, variance) in variances.iter().enumerate() {
@@ -39,11 +47,21 @@ impl Ridge {
                 residuals.iter().zip(&slack).map(|(r, slack)| (r / slack).powi(2)).sum();
             (error, penalty, residuals)
         };
-        let tried = (-6..=6).map(|step| residuals(10_f64.powf(f64::from(step) / 2.0)));
-        let (_, penalty, residuals) =
-            tried.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or_else(unsolvable)?;
+        let usual = (-USUAL_STEPS..=USUAL_STEPS).map(|step| (step, attempt(step)));
+        let (mut step, mut best) =
+            usual.min_by(|a, b| a.1.0.total_cmp(&b.1.0)).ok_or_else(unsolvable)?;
+        // Rounding in the Gram matrix grows with its largest eigenvalue.
+        let least = 1e-12 * variances.last().copied().unwrap_or(0.0);
+        while (LOWEST_STEP + 1..=-USUAL_STEPS).contains(&step) {
+            let lower = attempt(step - 1);
+            if lower.1 < least || lower.0 >= CLEARLY_BETTER * best.0 {
+                break;
+            }
+            (step, best) = (step - 1, lower);
+        }
+        let (_, penalty, residuals) = best;
         // At the optimum the penalty's pull balances the residuals': Xᵀr = penalty · β.
-        let slopes = product(x.transpose(), column(&residuals));
+        let slopes = product_cells(x.transpose(), column(&residuals));
         let coefficients =
             [mean].into_iter().chain(slopes.iter().map(|it| it / penalty * unit)).collect();
         Ok(Self { coefficients, penalty })
@@ -51,7 +69,7 @@ impl Ridge {
 
     /// The prediction for each row.
     pub fn predict(&self, design: &Design) -> Vec<f64> {
-        product(design.matrix(), column(&self.coefficients))
+        product_cells(design.matrix(), column(&self.coefficients))
     }
 }
 

@@ -1,15 +1,12 @@
 //! A model's scores on held-out rows, beside those that it has without its preparation.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::PredictorSettings;
+use crate::held_out::{Division, MAX_ROWS, in_each_fold};
 use crate::models::Measure;
-use crate::supervision::{Cv, Fold, pick};
-use crate::{Context, Recipe, Result, Supervision, Table, Target, chain};
-
-/// A taller table is judged on a sample.
-const MAX_ROWS: usize = 50_000;
+use crate::supervision::pick;
+use crate::{Context, Recipe, Result, Supervision, Table, Target};
 
 /// Cross-validated scores of the model and of plainer ones, on the same folds.
 #[derive(Debug, Clone, Serialize)]
@@ -74,17 +71,11 @@ impl PredictorSettings {
         context: &Context,
     ) -> Result<Assessment> {
         self.check(table, supervision, context)?;
-        let mut rows = supervision.sample(MAX_ROWS, self.seed);
-        rows.sort_unstable();
-        let (table, known) = (table.take(&rows), supervision.take(&rows));
-        let folds = known.clone().with_copies_grouped(&table).folds(self.seed)?;
-        context.report("cross-validating", 0, 1)?;
-        let predict = |fold| self.predict_fold(&table, &known, fold, earlier, &context.quiet());
-        let predictions: Vec<Predictions> =
-            context.run(|| folds.par_iter().with_max_len(1).map(predict).collect())?;
-
-        let tests: Vec<Supervision> = folds.iter().map(|fold| known.take(&fold.test)).collect();
-        let measures = match known.target {
+        let predict = |division, context: &Context| self.predict_fold(division, earlier, context);
+        let (folds, rows) =
+            in_each_fold((table, supervision), MAX_ROWS, self.seed, context, predict)?;
+        let (tests, predictions): (Vec<Supervision>, Vec<Predictions>) = folds.into_iter().unzip();
+        let measures = match supervision.target {
             Target::Quantity(_) => vec![Measure::R2, Measure::Rmse],
             Target::Classes { .. } => vec![Measure::Auc, Measure::MacroF1, Measure::Accuracy],
         };
@@ -99,39 +90,32 @@ impl PredictorSettings {
             Scores { variant, by_fold: measures.iter().map(by_fold).collect() }
         };
         let scores: Vec<Scores> = predictions[0].iter().enumerate().map(scores).collect();
-        let classes = class_scores(&known.target, of_variant(scores.len() - 1));
-        Ok(Assessment { measures, scores, classes, rows: rows.len() })
+        let classes = class_scores(&supervision.target, of_variant(scores.len() - 1));
+        Ok(Assessment { measures, scores, classes, rows })
     }
 
+    /// What is known of the fold's test rows, and the predictions for them.
     fn predict_fold(
         &self,
-        table: &Table,
-        supervision: &Supervision,
-        fold: &Fold,
+        division: Division,
         earlier: Option<&Recipe>,
         context: &Context,
-    ) -> Result<Predictions> {
-        let (mut train, mut test) = (table.take(&fold.train), table.take(&fold.test));
-        let mut known = self.weighted(supervision.take(&fold.train));
-        // One fold's training rows may hold none of the caller's splits, or a single group.
-        if known.folds(self.seed).is_err() {
-            known.cv = Cv::Given(Supervision::new(known.target.clone()).folds(self.seed)?);
-        }
+    ) -> Result<(Supervision, Predictions)> {
+        let mut it = Division { known: self.weighted(division.known), ..division };
         let predict = |train: &Table, known: &Supervision, test: &Table| {
             self.fit_as_given(train, known, context)?.predict(test)
         };
-        let mut all = vec![(Variant::Plain, predict(&train, &known, &test)?)];
+        let mut all = vec![(Variant::Plain, predict(&it.train, &it.known, &it.test)?)];
         if let Some(earlier) = earlier {
-            let steps = chain::refit(earlier, &train, &known, context)?;
-            (train, test) = (steps.transform(&train, context)?, steps.transform(&test, context)?);
-            all.push((Variant::Prepared, predict(&train, &known, &test)?));
+            it.prepare(earlier, context)?;
+            all.push((Variant::Prepared, predict(&it.train, &it.known, &it.test)?));
         }
         if self.n_sets > 0 {
-            let ((more, known), sources) = self.augmented(&train, &known, context)?;
-            all.push((Variant::Repeated, predict(&train.take(&sources), &known, &test)?));
-            all.push((Variant::Augmented, predict(&more, &known, &test)?));
+            let ((more, known), sources) = self.augmented(&it.train, &it.known, context)?;
+            all.push((Variant::Repeated, predict(&it.train.take(&sources), &known, &it.test)?));
+            all.push((Variant::Augmented, predict(&more, &known, &it.test)?));
         }
-        Ok(all)
+        Ok((it.held_out, all))
     }
 }
 

@@ -81,7 +81,7 @@ impl Recipe {
     /// The transformed table. Columns that pass through are shared with `table`.
     pub fn transform<'a>(&self, table: &Table<'a>, context: &Context) -> Result<Table<'a>> {
         let (rows, width) = (table.rows(), self.output_width(Outputs::Computed));
-        let positions = self.locate(table)?;
+        let (positions, names) = (self.locate(table)?, self.output_names());
         self.ensure_fits(rows, Outputs::Computed, size_of::<f64>())?;
         let mut cells = Buffer::unwritten(rows * width)?;
         self.compute_into(table, Outputs::Computed, &mut cells, context)?;
@@ -94,7 +94,7 @@ impl Recipe {
                 None => columns.extend(computed.by_ref().take(entry.width())),
             }
         }
-        Table::new(rows, columns)?.with_names(self.names()?)
+        Ok(Table::new(rows, columns)?.named(names))
     }
 
     /// The number of columns that [`Recipe::compute_into`] writes.
@@ -129,7 +129,7 @@ impl Recipe {
     pub fn locate(&self, table: &Table) -> Result<Vec<usize>> {
         let names = &self.inputs.names;
         let mut positions: Vec<usize> = (0..names.len()).collect();
-        if self.inputs.named && table.is_named() {
+        if self.inputs.named && table.is_named() && table.names() != *names {
             let wanted: Vec<&String> = self.needed.iter().map(|&j| &names[j]).collect();
             for (&j, position) in self.needed.iter().zip(table.positions(&wanted)?) {
                 positions[j] = position;

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::machine::Machine;
 use super::program::Program;
 use super::{Counts, Pairs};
+use crate::linalg::column_cells;
 use crate::memory::Buffer;
-use crate::table::column_cells;
 use crate::{Context, Error, Result, Table};
 
 /// The fewest rows computed at a time.

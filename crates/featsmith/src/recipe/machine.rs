@@ -5,7 +5,7 @@ use featsmith_linalg::{MatMut, Real, ReborrowMut};
 use super::graph::Operation;
 use super::program::{Fill, Instruction, Program};
 use super::{Counts, kernels};
-use crate::table::column_cells;
+use crate::linalg::column_cells;
 use crate::{Column, simd};
 
 /// The values in a cache line. A vector that straddles two lines costs twice as much.

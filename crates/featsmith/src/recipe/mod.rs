@@ -23,7 +23,7 @@ pub use pairs::{PairOperation, Pairs};
 use serde::{Deserialize, Serialize};
 
 use crate::memory::readable_count;
-use crate::table::NameIndex;
+use crate::table::{NameIndex, Names};
 use crate::{Error, Formula, Result, Table};
 
 /// The most columns that a recipe may produce.
@@ -135,6 +135,8 @@ pub struct Recipe {
     name_bytes: f64,
     /// Compiled on first use, for each kind of [`Outputs`].
     plans: [OnceLock<apply::Plan>; 2],
+    /// Shared by all the tables that it makes.
+    output_names: OnceLock<Names>,
 }
 
 impl PartialEq for Recipe {
@@ -179,7 +181,8 @@ impl Recipe {
         }
         let needed = (0..used.len()).filter(|&j| used[j]).collect();
         let name_bytes = names::name_bytes(&entries, &inputs.names);
-        Ok(Self { inputs, entries, steps, ends, needed, name_bytes, plans: Default::default() })
+        let (plans, output_names) = Default::default();
+        Ok(Self { inputs, entries, steps, ends, needed, name_bytes, plans, output_names })
     }
 
     /// The recipe that keeps the given columns of `table`, in that order.

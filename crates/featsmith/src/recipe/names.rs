@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entry, Recipe};
 use crate::memory::{self, readable_count};
-use crate::table::NameIndex;
+use crate::table::{NameIndex, Names};
 use crate::{Error, Formula, Result};
 
 /// A name's cost besides its letters: here, in the set that keeps it unique, and in the caller.
@@ -28,6 +28,19 @@ impl Recipe {
             || format!("the names of {} columns", readable_count(self.width())),
             "pair fewer columns",
         )?;
+        Ok(self.render(inputs))
+    }
+
+    /// The names for a table of the outputs, whose size has been counted with them.
+    pub(super) fn output_names(&self) -> Names {
+        let later = || {
+            let recipe = self.clone();
+            Names::later(move || recipe.render(&recipe.inputs.names).into())
+        };
+        self.output_names.get_or_init(later).clone()
+    }
+
+    fn render(&self, inputs: &[String]) -> Vec<String> {
         let mut claimed = Vec::with_capacity(self.width());
         let name = |output| {
             let (formula, given) = self.output(output);
@@ -38,7 +51,7 @@ impl Recipe {
         for (output, name) in replacements(&names, &claimed) {
             names[output] = name;
         }
-        Ok(names)
+        names
     }
 }
 

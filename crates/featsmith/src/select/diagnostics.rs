@@ -126,10 +126,7 @@ fn full_model_variance(problem: &Problem, context: &Context) -> Result<Option<f6
     };
     let rank = (0..width).filter(|&j| factor[(j, j)].powi(2) > 100.0 * ridge).count();
     let mut along = Vec::from_iter((0..width).map(|j| problem.relevance(j)));
-    linalg::solve_lower(
-        factor.as_ref(),
-        linalg::MatMut::from_column_major_slice_mut(&mut along, width, 1),
-    );
+    linalg::solve_lower(factor.as_ref(), linalg::column_mut(&mut along));
     let unexplained = 1.0 - simd::dot(&along, &along);
     Ok((unexplained > 1e-10).then(|| unexplained / (problem.height() - rank - 1) as f64))
 }

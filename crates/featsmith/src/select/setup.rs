@@ -27,7 +27,7 @@ pub(super) struct Wishes<'a> {
     pub n_features: Option<usize>,
     pub max_features: Option<usize>,
     pub min_gain: f64,
-    pub keep: &'a [String],
+    pub protect: &'a [String],
     pub together: &'a [Vec<String>],
     pub max_rows: Option<usize>,
     pub resamples: usize,
@@ -74,7 +74,7 @@ impl Wishes<'_> {
         supervision.check(table)?;
         let mut notes = Vec::new();
         let columns = candidates(table)?;
-        let kept = places(table, &columns, self.keep, true)?;
+        let kept = places(table, &columns, self.protect, true)?;
         let sets = self.sets(table, &columns)?;
 
         let limit = self.row_limit(supervision, columns.len(), with_estimator);

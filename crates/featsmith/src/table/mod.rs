@@ -1,16 +1,17 @@
 //! The table that every step reads: named columns that borrow the caller's memory.
 
 mod column;
+mod names;
 mod scan;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use column::{Categories, Cells, Column, Numbers};
-use rustc_hash::FxHashMap;
+pub use names::NameIndex;
+pub(crate) use names::Names;
 pub(crate) use scan::{find_cell, read_columns};
 
-use crate::linalg::MatMut;
 use crate::{Context, Error, Result};
 
 /// The order in which a matrix's cells lie in memory.
@@ -40,18 +41,12 @@ pub fn matrix_columns(
     Ok((0..width).map(view).map(Column::Numeric).collect())
 }
 
-/// Column `j` of a matrix that is known to be column-major.
-#[inline(always)]
-pub(crate) fn column_cells<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
-    matrix.col_mut(j).try_as_col_major_mut().expect("the matrix is column-major").as_slice_mut()
-}
-
 /// Columns of equal length. Without names they are called `x0`, `x1`, … and match by position.
 #[derive(Debug, Clone)]
 pub struct Table<'a> {
     rows: usize,
     columns: Vec<Column<'a>>,
-    names: Option<Arc<[String]>>,
+    names: Option<Names>,
 }
 
 impl<'a> Table<'a> {
@@ -75,15 +70,19 @@ impl<'a> Table<'a> {
     }
 
     /// Names the columns; the names must all differ.
-    pub fn with_names(mut self, names: impl Into<Arc<[String]>>) -> Result<Self> {
+    pub fn with_names(self, names: impl Into<Arc<[String]>>) -> Result<Self> {
         let names = names.into();
         if names.len() != self.width() {
             let (count, width) = (names.len(), self.width());
             return Err(Error::Data(format!("there are {count} names for {width} columns")));
         }
         NameIndex::new(&names)?;
-        self.names = Some(names);
-        Ok(self)
+        Ok(self.named(Names::later(|| names)))
+    }
+
+    /// As [`Table::with_names`], for names that are known to suit.
+    pub(crate) fn named(self, names: Names) -> Self {
+        Self { names: Some(names), ..self }
     }
 
     /// The number of rows.
@@ -114,7 +113,7 @@ impl<'a> Table<'a> {
     /// The name of column `j`.
     pub fn name(&self, j: usize) -> Cow<'_, str> {
         match &self.names {
-            Some(names) => Cow::Borrowed(&names[j]),
+            Some(names) => Cow::Borrowed(&names.get()[j]),
             None => Cow::Owned(format!("x{j}")),
         }
     }
@@ -122,7 +121,7 @@ impl<'a> Table<'a> {
     /// The names of all columns.
     pub fn names(&self) -> Arc<[String]> {
         let made_up = || (0..self.width()).map(|j| self.name(j).into_owned()).collect();
-        self.names.clone().unwrap_or_else(made_up)
+        self.names.as_ref().map_or_else(made_up, |names| names.get().clone())
     }
 
     /// The positions of the columns with these names.
@@ -170,30 +169,5 @@ impl<'a> Table<'a> {
     /// The error for an infinite value in this cell.
     pub fn infinite_at(&self, column: usize, row: usize) -> Error {
         Error::Infinite { column: self.name(column).into_owned(), row }
-    }
-}
-
-/// Finds columns by name.
-#[derive(Debug)]
-pub struct NameIndex<'n> {
-    names: &'n [String],
-    positions: FxHashMap<&'n str, usize>,
-}
-
-impl<'n> NameIndex<'n> {
-    /// Indexes `names`, which must all differ.
-    pub fn new(names: &'n [String]) -> Result<Self> {
-        let mut positions = FxHashMap::with_capacity_and_hasher(names.len(), Default::default());
-        for (j, name) in names.iter().enumerate() {
-            if positions.insert(name.as_str(), j).is_some() {
-                return Err(Error::Data(format!("two columns are named '{name}'; rename one")));
-            }
-        }
-        Ok(Self { names, positions })
-    }
-
-    /// The position of `name`, or an error that suggests the nearest one.
-    pub fn position(&self, name: &str) -> Result<usize> {
-        self.positions.get(name).copied().ok_or_else(|| Error::unknown_column(name, self.names))
     }
 }

@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 const KEY_WORDS: [&str; 7] = ["id", "uid", "uuid", "guid", "zipcode", "postcode", "rowid"];
 /// A name made of these alone labels rows: `Sample No.` does, and `atomic number` does not.
 const LABEL_WORDS: &str = "account case code customer entry idx index invoice item key level lfd \
-    line no nr num number obs observation order participant patient phone record ref respondent \
-    row rowname rownames rownum rownumber s sample seq serial sl sno sr subject ticket unnamed zip";
+    line mrn no nr num number objectid obs observation order participant patient phone pid record \
+    ref respondent row rowname rownames rownum rownumber s sample seq seqn serial sl sno sr subject \
+    subjid ticket unnamed zip";
 /// These need another of the words above beside them.
 const TOO_VAGUE_ALONE: [&str; 5] = ["level", "order", "s", "sl", "sr"];
 /// What is measured in steps of one.

@@ -25,7 +25,7 @@ pub struct Formulas<'a> {
     /// The kind of model that they are for.
     pub model: Model,
     /// Whether the time limit stopped the search.
-    pub cut_short: bool,
+    pub timed_out: bool,
 }
 
 /// The scores, each formula with its plot, and the resulting model.
@@ -46,7 +46,7 @@ pub fn search(
     };
     let mut report = scores::report("Feature search", &opening, held_out, Some(data));
     report.changed_fact("Columns", text::whole(first), text::whole(recipe.width()));
-    if found.cut_short {
+    if found.timed_out {
         report.note("The time limit cut the search short; this is the best result so far.");
     }
     let (sample, known) = data.sample(recipe.width())?;

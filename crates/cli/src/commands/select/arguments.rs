@@ -33,7 +33,7 @@ pub struct Args {
     pub(super) scoring: Option<Measure>,
     /// A column that must stay (repeatable)
     #[arg(long, value_name = "COL")]
-    keep: Vec<String>,
+    protect: Vec<String>,
     /// Sample a taller table [default: as suits the model]
     #[arg(long, value_name = "N")]
     max_rows: Option<usize>,
@@ -128,7 +128,7 @@ impl Args {
     /// The settings of a fit that has this share of the time limit.
     pub(super) fn settings(&self, share_of_time: f64, n_resamples: usize) -> Settings {
         let Self { n_features, max_features, min_gain, max_rows, ref genetic, ref qp, .. } = *self;
-        let (keep, scoring, seed) = (self.keep.clone(), self.scoring, self.data.seed);
+        let (protect, scoring, seed) = (self.protect.clone(), self.scoring, self.data.seed);
         let members = |set: &String| set.split(',').map(String::from).collect();
         match self.method {
             Method::Genetic => Settings::Genetic(GeneticSettings {
@@ -142,7 +142,7 @@ impl Args {
                 tolerance: genetic.tolerance.unwrap_or(GeneticSettings::default().tolerance),
                 patience: genetic.patience,
                 polish: !genetic.no_polish,
-                keep,
+                protect,
                 together: genetic.together.iter().map(members).collect(),
                 time_limit: genetic.time_limit.map(|seconds| seconds * share_of_time),
                 max_rows,
@@ -158,7 +158,7 @@ impl Args {
                 relevance: qp.relevance.unwrap_or(Dependence::Correlation),
                 alpha: qp.alpha,
                 scoring,
-                keep,
+                protect,
                 max_candidates: qp.max_candidates.unwrap_or(QpSettings::default().max_candidates),
                 max_rows,
                 n_resamples,

@@ -81,7 +81,8 @@ fn method(selection: &Selection, measure: &str) -> String {
             "The search {} after {} and {}.\nIts own {measure}, {}, is of these columns alone \
              and was optimised, so it is no estimate for new rows.",
             match it.stop {
-                Stop::Converged | Stop::Stalled => "converged",
+                Stop::Converged => "converged",
+                Stop::Stalled => "found nothing better, and stopped",
                 Stop::Generations => "stopped",
                 Stop::TimeLimit => "ran out of time",
             },

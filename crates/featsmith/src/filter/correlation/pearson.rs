@@ -6,9 +6,10 @@ use super::overlap::Presence;
 use super::spread::{Joint, Spread, tidy};
 use super::tiles::{Measure, places};
 use crate::filter::work;
+use crate::linalg::column_cells;
 use crate::linalg::{self, Accum, MatMut, MatRef, ReborrowMut};
 use crate::memory::{Buffer, ensure_fits, readable_count};
-use crate::table::{Numbers, column_cells, read_columns};
+use crate::table::{Numbers, read_columns};
 use crate::{Context, Error, Result, simd};
 
 /// Columns read together: two cache lines of a row-major table.

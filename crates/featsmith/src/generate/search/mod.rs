@@ -99,7 +99,7 @@ pub struct Search {
     /// The number of rows that were searched; fewer than the table's if it was sampled.
     pub rows: usize,
     /// Whether the time limit stopped the search.
-    pub cut_short: bool,
+    pub timed_out: bool,
 }
 
 /// One formula of a search.
@@ -159,7 +159,7 @@ impl SearchSettings {
                 found.push(Found { formula, gain: Some(choice.gain) });
             }
             let (task, rows) = (supervision.target.task(), problem.rows());
-            Ok(Search { recipe: recipe(&found)?, found, task, rows, cut_short: clock.cut_short() })
+            Ok(Search { recipe: recipe(&found)?, found, task, rows, timed_out: clock.timed_out() })
         })
     }
 

@@ -84,6 +84,8 @@ pub(super) struct Space {
     /// What each leaf stands for: a column, a shifted column, or one of the user's formulas.
     operands: Vec<Formula>,
     operand_nodes: Vec<usize>,
+    /// Whether each operand has only two values, so that no curve of it says anything new.
+    is_flag: Vec<bool>,
     pub leaves: Vec<Part>,
     pub rows: Rows,
     pub unary: Vec<Unary>,
@@ -118,6 +120,7 @@ impl Space {
         Self {
             per_leaf: simd::ln(columns.len() as f64 + 1.0),
             operand_nodes: operands.iter().map(Formula::nodes).collect(),
+            is_flag: columns.iter().map(|values| has_two_values(values)).collect(),
             operands,
             leaves: columns.iter().enumerate().map(leaf).collect(),
             rows: Rows::new(count, columns),
@@ -140,15 +143,18 @@ impl Space {
 
     /// Whether `gene` is short enough, uses only allowed operators, and is more than one operand.
     pub fn admits(&self, gene: &Gene) -> bool {
-        let mut nodes = 0;
+        let (mut nodes, mut follows_flag) = (0, false);
         for token in gene.tokens() {
             nodes += match token {
                 Token::Leaf(j) => self.operand_nodes[*j],
-                Token::Unary(operator) if !self.unary.contains(operator) => return false,
+                Token::Unary(operator) if follows_flag || !self.unary.contains(operator) => {
+                    return false;
+                }
                 Token::Binary(operator) if !self.binary.contains(operator) => return false,
                 Token::Constant(value) if !value.is_finite() => return false,
                 _ => 1,
             };
+            follows_flag = matches!(token, Token::Leaf(j) if self.is_flag[*j]);
         }
         nodes <= self.max_nodes && gene.tokens().len() > 1 && gene.leaves().next().is_some()
     }
@@ -185,6 +191,11 @@ impl Space {
     pub fn pair_description(&self) -> f64 {
         2.0 * self.per_leaf + PER_OPERATOR
     }
+}
+
+fn has_two_values(values: &[f64]) -> bool {
+    let (low, high) = simd::range(values);
+    !values.iter().any(|&value| low < value && value < high)
 }
 
 /// No model here tells `2 · f + 1` from `f`.

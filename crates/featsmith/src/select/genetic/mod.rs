@@ -133,7 +133,7 @@ impl GeneticSettings {
             context,
             again,
         )?;
-        if overall.cut_short() {
+        if overall.timed_out() {
             choice
                 .notes
                 .push("The time limit cut the search short; another run may differ.".into());
@@ -144,7 +144,7 @@ impl GeneticSettings {
             optimised_score: judge.signed(best.fitness.score),
             history,
             stop,
-            timed_out: overall.cut_short(),
+            timed_out: overall.timed_out(),
             subsets_scored: evolution.population.scored,
         })
     }

@@ -35,7 +35,7 @@ pub struct GeneticSettings {
     /// Whether to start from forward selection too, and improve the best members by swaps.
     pub polish: bool,
     /// Columns that must stay. They count towards `n_features`.
-    pub keep: Vec<String>,
+    pub protect: Vec<String>,
     /// Sets of columns that come and go whole. Each column counts towards `n_features`.
     pub together: Vec<Vec<String>>,
     /// Seconds after which to return the best subset so far.
@@ -61,7 +61,7 @@ impl Default for GeneticSettings {
             tolerance: 0.01,
             patience: None,
             polish: true,
-            keep: Vec::new(),
+            protect: Vec::new(),
             together: Vec::new(),
             time_limit: None,
             max_rows: None,
@@ -103,7 +103,7 @@ impl GeneticSettings {
             n_features: self.n_features,
             max_features: self.max_features,
             min_gain: self.min_gain,
-            keep: &self.keep,
+            protect: &self.protect,
             together: &self.together,
             max_rows: self.max_rows,
             resamples: self.n_resamples,

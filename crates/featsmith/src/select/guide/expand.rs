@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::Guide;
 use super::outlook::Quadratic;
-use crate::linalg::{Mat, MatRef};
+use crate::linalg::{self, Mat, MatRef};
 use crate::select::correlations::{products, scaled};
 use crate::select::model::{Curvature, Fit, single_factor};
-use crate::{Result, models, simd};
+use crate::{Result, simd};
 
 /// The correlations of all columns with those of the last subset, most of which the next shares.
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Guide<'_> {
         let (problem, width) = (self.problem, self.problem.width());
         self.recall(&fit.subset);
         let cross = MatRef::from_column_major_slice(&self.recent.cells, width, fit.subset.len());
-        let mut pull = models::product(cross, models::column(&fit.coefficients));
+        let mut pull = linalg::product_cells(cross, linalg::column(&fit.coefficients));
         pull.iter_mut().enumerate().for_each(|(j, part)| *part = problem.relevance(j) - *part);
         Quadratic::new(cross, factor, vec![1.0; width], pull, fit.coefficients.clone())
     }

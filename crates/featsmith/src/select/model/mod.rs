@@ -13,7 +13,7 @@ use super::correlations::Symmetric;
 use super::problem::Problem;
 use super::score::Split;
 use super::space::Subset;
-use crate::linalg::{self, Mat, MatMut, MatRef};
+use crate::linalg::{self, Mat, MatRef};
 use crate::models::{self, penalised_factor};
 use crate::{Context, Result, simd};
 
@@ -59,7 +59,7 @@ impl Fit {
         let factor = penalised_factor(gram, |_| 0.0)?;
         let relevance = Vec::from_iter(subset.iter().map(|&j| problem.relevance(j)));
         let mut coefficients = relevance.clone();
-        let column = MatMut::from_column_major_slice_mut(&mut coefficients, size, 1);
+        let column = linalg::column_mut(&mut coefficients);
         linalg::solve_cholesky(factor.as_ref(), column);
         let loss = 1.0 - simd::dot(&coefficients, &relevance);
         Ok(Self { subset, loss, coefficients, curvature: Curvature::LeastSquares(factor) })
@@ -103,13 +103,13 @@ impl Fit {
         let (size, rows) = (self.subset.len(), &split.test.rows);
         let design = whole.design(&self.subset, rows, |j| train.spread(j))?;
         if let Curvature::LeastSquares(_) = self.curvature {
-            let slopes = models::column(&self.coefficients);
-            let fitted = models::product(design.matrix().subcols(1, size), slopes);
+            let slopes = linalg::column(&self.coefficients);
+            let fitted = linalg::product_cells(design.matrix().subcols(1, size), slopes);
             return Ok(fitted.iter().map(|it| split.constant[0] + it * train.scale).collect());
         }
         let outputs = self.coefficients.len() / (size + 1);
         let coefficients = MatRef::from_column_major_slice(&self.coefficients, size + 1, outputs);
-        Ok(probabilities(models::product(design.matrix(), coefficients), rows.len()))
+        Ok(probabilities(linalg::product_cells(design.matrix(), coefficients), rows.len()))
     }
 }
 

@@ -39,7 +39,7 @@ pub struct QpSettings {
     /// What cross-validation measures; by default AUC or R².
     pub scoring: Option<Measure>,
     /// Columns that must stay. They count towards `n_features`.
-    pub keep: Vec<String>,
+    pub protect: Vec<String>,
     /// Only this many columns, the most relevant, enter the programme.
     pub max_candidates: usize,
     /// A taller table is sampled; by default the limit suits the model.
@@ -61,7 +61,7 @@ impl Default for QpSettings {
             relevance: Dependence::Correlation,
             alpha: None,
             scoring: None,
-            keep: Vec::new(),
+            protect: Vec::new(),
             max_candidates: 5000,
             max_rows: None,
             n_resamples: 0,
@@ -95,7 +95,7 @@ impl QpSettings {
             n_features: self.n_features,
             max_features: self.max_features,
             min_gain: self.min_gain,
-            keep: &self.keep,
+            protect: &self.protect,
             together: &[],
             max_rows: self.max_rows,
             resamples: self.n_resamples,

@@ -7,8 +7,8 @@
 
 use super::super::screen::Signal;
 use super::fit::{Fit, Output};
-use crate::linalg::{self, Accum, Mat, MatMut, MatRef};
-use crate::models::{column, penalised_factor, product};
+use crate::linalg::{self, Accum, Mat, MatMut, MatRef, column, product_cells};
+use crate::models::penalised_factor;
 use crate::supervision::pick;
 use crate::{Result, simd};
 
@@ -87,16 +87,19 @@ impl Block {
         linalg::solve_lower(penalised_factor(linalg::gram(x), penalty)?.as_ref(), inverse.as_mut());
 
         // One Newton step makes the fit optimal for just these rows.
-        let mut gradient = product(x.transpose(), column(&residuals));
+        let mut gradient = product_cells(x.transpose(), column(&residuals));
         gradient
             .iter_mut()
             .enumerate()
             .for_each(|(j, it)| *it -= penalty(j) * output.coefficients[j]);
         let solve = |gradient: &[f64]| {
-            product(inverse.transpose(), column(&product(inverse.as_ref(), column(gradient))))
+            product_cells(
+                inverse.transpose(),
+                column(&product_cells(inverse.as_ref(), column(gradient))),
+            )
         };
         let step = solve(&gradient);
-        simd::add_scaled(&mut residuals, -1.0, &product(x, column(&step)));
+        simd::add_scaled(&mut residuals, -1.0, &product_cells(x, column(&step)));
         let held: f64 =
             (0..width).map(|j| penalty(j) * (output.coefficients[j] + step[j]).powi(2)).sum();
 
@@ -108,7 +111,7 @@ impl Block {
             simd::add_scaled(
                 &mut residuals,
                 -1.0,
-                &product(x, column(&solve(&product(x.transpose(), column(&change))))),
+                &product_cells(x, column(&solve(&product_cells(x.transpose(), column(&change))))),
             );
         }
 
@@ -116,7 +119,7 @@ impl Block {
         const STRIPE: usize = 256;
         for first in (0..count).step_by(STRIPE) {
             let length = STRIPE.min(count - first);
-            let stripe = product(x.subrows(first, length), inverse.transpose());
+            let stripe = product_cells(x.subrows(first, length), inverse.transpose());
             for (out, values) in basis.chunks_mut(count).zip(stripe.chunks(length)) {
                 out[first..].iter_mut().zip(values).for_each(|(out, &value)| *out = value as f32);
             }

@@ -1,8 +1,8 @@
 //! The linear model as it stands during a search, and what it still gets wrong.
 
 use super::super::problem::Problem;
-use crate::linalg::{self, Mat, MatMut};
-use crate::models::{Design, Logistic, Ridge, Spread, column, penalised_factor, product};
+use crate::linalg::{self, Mat, column, column_mut, product_cells};
+use crate::models::{Design, Logistic, Ridge, Spread, penalised_factor};
 use crate::{Result, Target, simd};
 
 /// The least ridge penalty, per row. What it hides is lost in single precision anyway.
@@ -141,16 +141,13 @@ impl<'a> Fit<'a> {
             values.iter().zip(weights).map(|(v, w)| v * w).collect()
         };
         if let Family::Gaussian { target, gram } = &self.family {
-            let slopes = product(design.matrix().transpose(), column(&weighted(target)));
+            let slopes = product_cells(design.matrix().transpose(), column(&weighted(target)));
             // First with the least penalty, to learn the noise that the real one is set by.
             self.penalty = self.least_penalty;
             for last in [false, true] {
                 let factor = penalised_factor(gram.clone(), |j| self.penalty_on(j))?;
                 let mut coefficients = slopes.clone();
-                linalg::solve_cholesky(
-                    factor.as_ref(),
-                    MatMut::from_column_major_slice_mut(&mut coefficients, design.width(), 1),
-                );
+                linalg::solve_cholesky(factor.as_ref(), column_mut(&mut coefficients));
                 if !last {
                     let noise = 1.0 - simd::dot(&slopes, &coefficients) / self.null_deviance;
                     self.penalty += if design.width() > 1 { PRIOR * noise.max(0.0) } else { 0.0 };
@@ -160,7 +157,7 @@ impl<'a> Fit<'a> {
                 simd::add_scaled(
                     &mut errors,
                     -1.0,
-                    &product(design.matrix(), column(&coefficients)),
+                    &product_cells(design.matrix(), column(&coefficients)),
                 );
                 let residuals = weighted(&errors);
                 self.deviance = simd::dot(&errors, &residuals).max(1e-12);

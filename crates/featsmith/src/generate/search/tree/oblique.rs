@@ -8,8 +8,8 @@ use super::super::gene::Gene;
 use super::super::screen::{best, pairs};
 use super::node::Node;
 use crate::formula::Binary;
-use crate::linalg::{self, Mat, MatMut};
-use crate::models::{Design, Logistic, column, penalised_factor, product};
+use crate::linalg::{self, Mat, column, column_mut, product_cells};
+use crate::models::{Design, Logistic, penalised_factor};
 use crate::{Result, simd};
 
 const MOST_TERMS: usize = 4;
@@ -58,7 +58,8 @@ impl<'a> Terms<'a> {
     ) -> Result<Vec<(Gene, Gene)>> {
         let weighted: Vec<f64> =
             response.iter().zip(&self.node.weights).map(|(r, w)| r * w).collect();
-        let slopes = product(self.design.matrix().transpose(), column(&weighted)).split_off(1);
+        let slopes =
+            product_cells(self.design.matrix().transpose(), column(&weighted)).split_off(1);
         let explained = |(i, j): (usize, usize)| {
             let (a, b, both) = (self.entry(i, i), self.entry(j, j), self.entry(i, j));
             let sum = b * slopes[i] * slopes[i] - 2.0 * both * slopes[i] * slopes[j]
@@ -126,10 +127,7 @@ impl<'a> Terms<'a> {
     fn weights(&self, chosen: &[usize], slopes: &[f64], response: &[f64]) -> Result<Vec<f64>> {
         if self.node.quantity.is_some() {
             let mut weights: Vec<f64> = chosen.iter().map(|&j| slopes[j]).collect();
-            linalg::solve_cholesky(
-                self.factor(chosen)?.as_ref(),
-                MatMut::from_column_major_slice_mut(&mut weights, chosen.len(), 1),
-            );
+            linalg::solve_cholesky(self.factor(chosen)?.as_ref(), column_mut(&mut weights));
             return Ok(weights);
         }
         let mut design = Design::with_room(response.len(), chosen.len())?;
