@@ -133,3 +133,11 @@ def test_infinite_input_is_refused_in_memory_and_missing_elsewhere(engine, reque
             engine(recipe, table)
     else:
         assert engine(recipe, table)["r"].to_pylist() == [None, None]
+
+
+@pytest.mark.parametrize("codes", [[2, 3, None], [2.0, 3.0, None], ["2.0", "3", None]])
+def test_a_whole_number_is_one_label_however_it_is_stored(engine, codes):
+    recipe = Recipe.from_formulas({"two": "is(a; '2')", "three": "is(a; '3.0')"})
+    result = engine(recipe.with_columns("row"), pa.table({"a": codes, "row": [0, 1, 2]}))
+    found = result.sort_by("row").select(["two", "three"]).to_pydict()
+    assert found == {"two": [1, 0, 0], "three": [0, 1, 0]}

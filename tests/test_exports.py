@@ -59,7 +59,7 @@ def test_text_in_a_sqlite_column_is_a_number_or_missing():
 
 def test_show_writes_sql_and_latex(command, tmp_path):
     RATIO.save(tmp_path / "r.json")
-    options = "--table", "t", "--keep", "id", "--rename-input", "b", "c"
+    options = "--table", "t", "--with-columns", "id", "--rename-input", "b", "c"
     query = command("show", "r.json", "--sql", "sqlite", *options).stdout
     connection = sqlite3.connect(":memory:")
     connection.execute("CREATE TABLE t AS SELECT 'x' AS id, 1 AS a, 4 AS c")

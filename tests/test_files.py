@@ -465,3 +465,19 @@ def test_wrong_arguments(read, tmp_path):
 def test_reference_files(name, options):
     expected = pd.read_csv(REFERENCE / name, **options)
     np.testing.assert_array_equal(read_table(REFERENCE / name), expected)
+
+
+@pytest.mark.parametrize("backend", ["pandas", "polars", "pyarrow"])
+@pytest.mark.parametrize("stored", [pa.string(), pa.large_string(), pa.string_view()])
+def test_text_in_parquet(command, tmp_path, backend, stored):
+    clean, padded = (
+        ["a longer label than fits a view", None, "b"] * 40_000,
+        [" c ", "", "d"] * 40_000,
+    )
+    table = pa.table({"clean": pa.array(clean, stored), "padded": pa.array(padded, stored)})
+    pq.write_table(table, tmp_path / "t.parquet", row_group_size=50_000)
+    frame = pa.table(read_table(tmp_path / "t.parquet", backend=backend))
+    assert frame.to_pydict() == {"clean": clean, "padded": ["c", None, "d"] * 40_000}
+    Recipe.from_formulas({"n": "is(clean; 'b')"}).with_columns("clean").save(tmp_path / "r.json")
+    command("apply", "r.json", "t.parquet", "-o", "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").select(["clean", "padded"]) == table

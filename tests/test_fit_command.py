@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import precision_score, r2_score, recall_score
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -36,7 +37,8 @@ def table(rows=600):
     return X, targets
 
 
-def encoded(X):
+def encoded(X, model="linear"):
+    X = X.assign(gap=X.a.isna()) if model == "tree" else X
     return pd.get_dummies(X, columns=["town", "member"], dtype=float)
 
 
@@ -50,8 +52,8 @@ def test_the_recipe_predicts_as_scikit_learn_does_on_every_engine(command, tmp_p
     X, targets = table()
     flags = "-t", "t", "--model", model, "--recipe", "m.json", "--no-validation"
     fit(command, tmp_path, X.assign(t=targets[target]), *flags)
-    oracle = ORACLES[model, target].fit(encoded(X), targets[target])
-    expected = getattr(oracle, "predict" if target == "y" else "predict_proba")(encoded(X))
+    oracle = ORACLES[model, target].fit(encoded(X, model), targets[target])
+    expected = getattr(oracle, "predict" if target == "y" else "predict_proba")(encoded(X, model))
     recipe = Recipe.load(tmp_path / "m.json")
     np.testing.assert_allclose(recipe.transform(X), expected.reshape(len(X), -1), atol=1e-4)
 
@@ -119,11 +121,11 @@ def test_pv_sets_are_scored_against_repeated_rows(command, tmp_path):
 
 
 def test_many_rows_of_many_levels_are_sampled(command, tmp_path):
-    rows = np.arange(51_000)
+    rows = np.arange(125_000)
     data = pd.DataFrame({"a": rows % 7 + 0.5, "street": rows % 1001, "y": rows % 7 * 1.5})
     data["street"] = data.street.where(rows < 2002).map("s{:.0f}".format)
     flags = "-t", "y", "--model", "tree", "--max-depth", 1, "--no-validation", "--no-group"
-    assert "on 50,000 rows, a sample" in fit(command, tmp_path, data, *flags)
+    assert "on 124,378 rows, a sample" in fit(command, tmp_path, data, *flags)
 
 
 @pytest.mark.parametrize(
@@ -138,4 +140,63 @@ def test_many_rows_of_many_levels_are_sampled(command, tmp_path):
 def test_mistakes_are_named(command, tmp_path, flags, words):
     X, targets = table(50)
     X.assign(y=targets["y"]).to_csv(tmp_path / "data.csv", index=False)
+    assert words in command("fit", "data.csv", "-t", "y", *flags, status=1).stderr
+
+
+def predictions(command, tmp_path, X, y, *flags):
+    fit(
+        command, tmp_path, X.assign(y=y), "-t", "y", "--recipe", "m.json", "--no-validation", *flags
+    )
+    return Recipe.load(tmp_path / "m.json").transform(X).prediction.to_numpy()
+
+
+@pytest.mark.parametrize("width", [12, 90])
+def test_ridge_leaves_whole_groups_out_to_choose_its_penalty(command, tmp_path, width):
+    rng, groups = np.random.default_rng(1), np.arange(60) // 4
+    X = rng.normal(size=(15, width))[groups] + rng.normal(0, 0.05, (60, width))
+    y, Z = X[:, 0] + rng.normal(size=15)[groups], StandardScaler().fit_transform(X)
+
+    def error(alpha):
+        said = cross_val_predict(Ridge(alpha), Z, y, groups=groups, cv=LeaveOneGroupOut())
+        return ((said - y) ** 2).sum()
+
+    expected = Ridge(min(np.logspace(-3, 3, 13), key=error)).fit(Z, y).predict(Z)
+    frame = pd.DataFrame(X).add_prefix("c").assign(g=groups)
+    found = predictions(command, tmp_path, frame, y, "--group", "g")
+    np.testing.assert_allclose(found, expected, atol=1e-7)
+
+
+def test_ridge_reaches_the_small_penalty_that_near_copies_need(command, tmp_path):
+    rng = np.random.default_rng(0)
+    common, own = rng.normal(size=(2, 100))
+    X = pd.DataFrame({"a": common, "b": common + 1e-3 * own})
+    assert r2_score(own, predictions(command, tmp_path, X, own)) > 0.99
+
+
+def test_repeating_rows_leaves_ridge_as_it_is(command, tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(50, 30))).add_prefix("c")
+    result = json.loads(fit(command, tmp_path, data, "-t", "c0", "--sets", 4, "--json"))
+    plain, repeated, _ = (it["by_fold"] for it in result["held_out"]["scores"])
+    np.testing.assert_allclose(plain, repeated)
+
+
+def test_a_tree_asks_whether_a_number_is_missing(command, tmp_path):
+    lab = np.where(np.arange(200) % 4, np.linspace(1, 9, 200), np.nan)
+    data = pd.DataFrame({"lab": lab, "y": np.isnan(lab) * 1})
+    text = fit(command, tmp_path, data, "-t", "y", "--model", "tree", "--recipe", "m.json")
+    assert "if lab is missing → 1 (50 of 50 rows)" in text
+    new = pd.DataFrame({"lab": [np.nan, np.nanmean(lab)]})
+    assert Recipe.load(tmp_path / "m.json").transform(new).probability_1.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "words"),
+    [
+        ("a,y\n1,3\n2,3\n4,3\n", [], "the target is always '3'"),
+        ("a,y\n1,3.5\n,2\n4,1\n", ["--sets", 2], "line 3, column 'a': the value is missing"),
+    ],
+)
+def test_what_cannot_be_fitted_is_named(command, tmp_path, content, flags, words):
+    (tmp_path / "data.csv").write_text(content)
     assert words in command("fit", "data.csv", "-t", "y", *flags, status=1).stderr

@@ -55,6 +55,28 @@ def test_there_is_no_formula_to_find(model, make):
     assert sum(map(finds_something, RUNS)) <= 2
 
 
+@MODELS
+@pytest.mark.parametrize("classes", [False, True])
+@pytest.mark.parametrize(("units", "repeats", "width"), [(50, 1, 40), (200, 1, 60), (50, 4, 40)])
+def test_nor_where_columns_are_nearly_as_many_as_rows(model, classes, units, repeats, width):
+    def finds_something(seed):
+        random, groups = np.random.default_rng(seed), np.arange(units).repeat(repeats)
+        X = random.normal(size=(units, width))[groups] + random.normal(0, 0.3, (len(groups), width))
+        y = random.normal(size=units)[groups]
+        return bool(search(model=model).fit(X, y > 0 if classes else y, groups=groups).formulas_)
+
+    assert sum(map(finds_something, RUNS)) <= 1
+
+
+def test_a_product_is_still_found_there():
+    def is_found(seed):
+        cells = np.random.default_rng(seed).normal(size=(100, 101))
+        X, truth = cells[:, 1:], cells[:, 1] * cells[:, 2]
+        return best_match(search().fit(X, truth + 0.3 * cells[:, 0]), X, truth) > 0.95
+
+    assert sum(map(is_found, RUNS)) >= 9
+
+
 @pytest.mark.parametrize(("low", "high", "power"), [(0, 1, 2), (-3, 3, 1)])
 def test_a_law_with_a_pole_is_found(low, high, power):
     def is_found(seed):

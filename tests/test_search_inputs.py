@@ -213,3 +213,11 @@ def test_infinity_is_refused_with_its_place():
     X[7, 2] = np.inf
     with pytest.raises(ValueError, match=r"'x2'.*row index 7"):
         search().fit(X, X[:, 0])
+
+
+def test_no_curve_is_drawn_through_a_column_of_two_values():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(2, size=600), rng.uniform(1, 5, (600, 2))])
+    formulas = search().fit(X, np.exp(X[:, 0]) * X[:, 1] / X[:, 2]).formulas_
+    assert any("x0" in it for it in formulas)
+    assert not any("(x0)" in it or "x0^" in it for it in formulas)

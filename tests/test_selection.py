@@ -294,3 +294,9 @@ def test_collinear_stress_sets(Selector, k):
     redundant = Selector().fit(k * y[:, None] + (1 - k) * u[:, 1:], y)
     assert redundant.helps_
     assert (redundant.n_features_ <= 8) == (k == 0.8)
+
+
+def test_copies_of_rows_are_no_evidence(Selector):
+    rng = np.random.default_rng(0)
+    tables = (rng.normal(size=(40, 61)).repeat(3, axis=0) for _ in range(8))
+    assert sum(Selector().fit(it[:, 1:], it[:, 0]).helps_ for it in tables) <= 1

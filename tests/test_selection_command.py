@@ -73,9 +73,16 @@ def test_follows_an_earlier_step(command, frame, tmp_path):
         (["--method", "qp", "--no-polish"], "need --method genetic"),
         (["--protect", "towm"], "did you mean 'town'"),
         (["--together", "a,town"], "'town' must hold numbers"),
-        (["--time-limit=-3"], "got -3"),
-        (["-k", 0], "at least 1"),
+        (["--resamples", 1], "--resamples must be at least 2, got 1"),
+        (["--sample", 5], "--sample must be at least 10, got 5"),
+        (["--scoring", "macro_f1"], "--scoring must be r2 or rmse for regression, got macro_f1"),
+        (["-k", 0], "--n-features must be at least 1"),
     ],
 )
 def test_bad_options_are_named(command, frame, arguments, words):
     assert words in command("select", "data.csv", "--target", "y", *arguments, status=1).stderr
+
+
+@pytest.mark.parametrize("step", ["search", "select"])
+def test_a_time_limit_must_be_positive(command, frame, step):
+    assert "'-3'" in command(step, "data.csv", "-t", "y", "--time-limit=-3", status=2).stderr

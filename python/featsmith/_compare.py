@@ -68,7 +68,8 @@ def compare(
         "auto" follows the models if they are all of one kind, and otherwise the target.
     groups : array, default=None
         Rows that share a label are never split between training and testing, nor within a step or
-        a model that takes groups.
+        a model that takes groups. None looks for a column of patients or samples, and warns if it
+        finds one. A splitter given as `cv` is handed the groups, and decides for itself.
     sample_weight : array, default=None
         How much each row counts in the score, the model, and any step that takes weights.
     resume : path, default=None

@@ -54,7 +54,7 @@ class GeneticSelector(SubsetSelector):
     time_limit : float, default=None
         Seconds after which to return the best subset so far.
     class_weight : "balanced" or dict, default=None
-    max_rows : int, default=None
+    sample_size : int, default=None
         A taller table is sampled; by default the limit suits the model.
     n_resamples : int, default=0
         Measure stability by choosing again on this many random three quarters of the rows.
@@ -111,7 +111,7 @@ class GeneticSelector(SubsetSelector):
         polish: bool = True,
         time_limit: float | None = None,
         class_weight: Any = None,
-        max_rows: int | None = None,
+        sample_size: int | None = None,
         n_resamples: int = 0,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -134,7 +134,7 @@ class GeneticSelector(SubsetSelector):
         self.polish = polish
         self.time_limit = time_limit
         self.class_weight = class_weight
-        self.max_rows = max_rows
+        self.sample_size = sample_size
         self.n_resamples = n_resamples
         self.random_state = random_state
         self.n_jobs = n_jobs

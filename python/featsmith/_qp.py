@@ -45,7 +45,7 @@ class QPSelector(SubsetSelector):
     max_candidates : int, default=5000
         Only this many columns, the most relevant, enter the programme.
     class_weight : "balanced" or dict, default=None
-    max_rows : int, default=None
+    sample_size : int, default=None
         A taller table is sampled; by default the limit suits the model.
     n_resamples : int, default=0
         Measure stability by choosing again on this many random three quarters of the rows.
@@ -98,7 +98,7 @@ class QPSelector(SubsetSelector):
         alpha: float | str = "auto",
         max_candidates: int = 5000,
         class_weight: Any = None,
-        max_rows: int | None = None,
+        sample_size: int | None = None,
         n_resamples: int = 0,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -118,7 +118,7 @@ class QPSelector(SubsetSelector):
         self.alpha = alpha
         self.max_candidates = max_candidates
         self.class_weight = class_weight
-        self.max_rows = max_rows
+        self.sample_size = sample_size
         self.n_resamples = n_resamples
         self.random_state = random_state
         self.n_jobs = n_jobs

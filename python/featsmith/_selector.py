@@ -30,7 +30,7 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
     task: str
     class_weight: Any
     protect: Any
-    max_rows: int | None
+    sample_size: int | None
     n_resamples: int
     random_state: Any
     n_jobs: int | None
@@ -60,7 +60,7 @@ class SubsetSelector(SelectionReport, SupervisedMixin, RecipeSelector):
             min_gain=self.min_gain,
             scoring=measure,
             protect=frame.column_names(self.protect, "protect"),
-            max_rows=self.max_rows,
+            sample_size=self.sample_size,
             n_resamples=self.n_resamples,
             seed=seed_from(self.random_state),
             **own_settings(frame),

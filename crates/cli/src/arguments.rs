@@ -73,7 +73,7 @@ pub struct SupervisionArgs {
     #[arg(long, conflicts_with = "group")]
     pub no_group: bool,
     /// Validate on later rows only, by this column of numbers or dates
-    #[arg(long, value_name = "COL", conflicts_with = "group")]
+    #[arg(long, value_name = "COL")]
     pub time: Option<String>,
     /// The column that says how much each row counts
     #[arg(long, value_name = "COL")]
@@ -107,9 +107,10 @@ impl SupervisionArgs {
         self.cv.unwrap_or(5)
     }
 
-    /// Whether the user has left open which rows belong together.
-    pub fn seeks_groups(&self) -> bool {
-        !self.no_group && self.group.is_none() && self.time.is_none()
+    /// The shares of a time limit for the step itself and for each fold of its validation.
+    pub fn time_shares(&self, validates: bool, threads: usize) -> (f64, f64) {
+        let own = if validates { 0.5 } else { 1.0 };
+        (own, own / self.folds().div_ceil(threads) as f64)
     }
 }
 

@@ -52,3 +52,8 @@ impl<T: DeserializeOwned + Clone + Send + Sync + 'static> TypedValueParser for O
         Some(Box::new(self.0.iter().map(PossibleValue::new)))
     }
 }
+
+/// A time limit, checked before it is shared out.
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&seconds| seconds > 0.0).ok_or("it must be a positive number")
+}

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use featsmith::evidence::{Evidence, FullTree, SMALL_TREE_DEPTH};
 use featsmith::generate::Model;
-use featsmith::{Column, Error, Supervision, Table};
+use featsmith::{Column, Error};
 use featsmith_report::{Change, Verdict, text, wording};
 
-use crate::print;
+use crate::job::Loaded;
+use crate::{Job, print};
 
 /// The outcome of a cross-validation, or a remark on why there is none. A fold may lack a column
 /// that was named, or be too small, and the step itself still stands.
@@ -23,14 +24,15 @@ pub fn unless_failed<T>(outcome: Option<featsmith::Result<T>>) -> Result<Option<
 }
 
 /// Prints the scores without and with the `step`, and what they amount to.
-pub fn print(evidence: &Evidence, step: &str, table: &Table, known: &Supervision) -> Result<()> {
+pub fn print(evidence: &Evidence, step: &str, job: &Job, loaded: &Loaded) -> Result<()> {
+    let (table, known) = (&loaded.table, loaded.supervised()?);
     let measure = evidence.measure.name();
     let Some(change) = Change::of(evidence) else {
         return print::line(format!(
             "\nThere is no held-out score: {measure} needs a target that varies within a fold."
         ));
     };
-    let sample = match evidence.rows < table.rows() {
+    let sample = match evidence.rows < known.usable_rows() {
         true => format!(" of a sample of {}", print::count(evidence.rows, "row")),
         false => String::new(),
     };
@@ -51,7 +53,13 @@ pub fn print(evidence: &Evidence, step: &str, table: &Table, known: &Supervision
     if table.columns().iter().any(|column| matches!(column, Column::Categorical(_))) {
         print::line("The categories are in the model too, before and after.")?;
     }
+    print_folding(job)?;
     wording::weighting(known).map_or(Ok(()), print::line)
+}
+
+/// Prints how the folds differ from random ones.
+pub fn print_folding(job: &Job) -> Result<()> {
+    job.folding().iter().try_for_each(|sentence| print::line(print::visible(sentence)))
 }
 
 fn rows(evidence: &Evidence, change: &Change) -> Vec<Vec<String>> {

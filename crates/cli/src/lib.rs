@@ -17,7 +17,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::panic::{self, AssertUnwindSafe};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use commands::{apply, augment, filter, fit, pairs, search, select, show};
 use job::Job;
 
@@ -77,10 +77,26 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(()) => 0,
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
-            print::note(format!("error: {error:#}"));
+            print::note(format!(
+                "error: {}",
+                by_flag(&error).unwrap_or_else(|| format!("{error:#}"))
+            ));
             1
         }
     }
+}
+
+/// The message of a setting that breaks its rule, with the setting called by its flag.
+fn by_flag(error: &anyhow::Error) -> Option<String> {
+    let featsmith::Error::Setting { name, rule, value } = error.downcast_ref()? else {
+        return None;
+    };
+    let (whole, command) = (name.replace('_', "-"), Command::command());
+    let flags = command.get_subcommands().flat_map(|it| it.get_arguments());
+    let is_same = |flag: &&str| whole.trim_start_matches("n-") == flag.trim_start_matches("n-");
+    let flag = flags.filter_map(|it| it.get_long()).find(is_same);
+    let flag = flag.or((whole == "sample-size").then_some("sample"))?;
+    Some(format!("--{flag} must be {rule}, got {value}"))
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

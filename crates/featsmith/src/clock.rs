@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 /// When a search, or one stage of it, must end.
 #[derive(Clone)]
@@ -16,10 +16,19 @@ pub(crate) struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    pub fn start(context: &'a Context, seconds: Option<f64>) -> Self {
-        let start = Instant::now();
-        let end = |seconds| start.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
-        Self { context, start, end: seconds.and_then(end), ran_out: Arc::default() }
+    /// A clock without a limit.
+    pub fn start(context: &'a Context) -> Self {
+        Self { context, start: Instant::now(), end: None, ran_out: Arc::default() }
+    }
+
+    /// A clock that runs out after the user's `time_limit`.
+    pub fn with_limit(context: &'a Context, time_limit: Option<f64>) -> Result<Self> {
+        if let Some(seconds) = time_limit.filter(|it| it.is_nan() || *it <= 0.0) {
+            return Err(Error::setting("time_limit", "a positive number of seconds", seconds));
+        }
+        let clock = Self::start(context);
+        let end = |seconds| clock.start.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
+        Ok(Self { end: time_limit.and_then(end), ..clock })
     }
 
     /// The clock of a stage that may use `share` of the time that is left.

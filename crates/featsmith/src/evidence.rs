@@ -3,15 +3,12 @@
 use serde::Serialize;
 
 use crate::generate::Model;
-use crate::held_out::{Division, MAX_ROWS, in_each_fold};
+use crate::held_out::{Division, in_each_fold};
 use crate::models::{Encoding, Linear, Measure, Tree};
 use crate::{Context, Recipe, Result, Supervision, Table, Task};
 
 /// The depth of the small tree that is scored.
 pub const SMALL_TREE_DEPTH: usize = 4;
-/// A table with more cells than this is judged on a sample.
-const MAX_CELLS: usize = 4_000_000;
-const FEWEST_SAMPLED_ROWS: usize = 2_000;
 
 /// A model's cross-validated scores without and with a step.
 #[derive(Debug, Clone, Serialize)]
@@ -105,11 +102,9 @@ impl Trial<'_> {
             _ => Measure::MacroF1,
         });
         measure.check(&supervision.target)?;
-        let width = self.earlier.map_or(0, Recipe::width).max(table.width()).max(1);
-        let most_rows = (MAX_CELLS / width).clamp(FEWEST_SAMPLED_ROWS, MAX_ROWS);
         let judge = |division, context: &Context| self.judge(division, measure, learn, context);
         let (folds, rows) =
-            in_each_fold((table, supervision), most_rows, self.seed, context, judge)?;
+            in_each_fold((table, supervision), self.earlier, self.seed, context, judge)?;
         Ok(Evidence { model: self.model, measure, rows, folds })
     }
 
@@ -131,7 +126,7 @@ impl Trial<'_> {
             let test = encoding.design(test)?;
             Ok(match self.model {
                 Model::Linear => {
-                    let model = Linear::fit(&design, &known.target, &weights, context)?;
+                    let model = Linear::fit(&design, &known, context)?;
                     Outcome { score: score(model.predict(&test)), full_tree: None }
                 }
                 Model::Tree => {

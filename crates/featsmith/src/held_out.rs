@@ -4,11 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use crate::supervision::{Cv, Fold, pick};
+use crate::supervision::Fold;
 use crate::{Context, Recipe, Result, Supervision, Table, chain};
 
-/// A taller table is judged on a sample.
-pub(crate) const MAX_ROWS: usize = 50_000;
+/// A table with more rows or cells than these is judged on a sample.
+const MAX_ROWS: usize = 50_000;
+const MAX_CELLS: usize = 4_000_000;
+const FEWEST_SAMPLED_ROWS: usize = 2_000;
 
 /// One fold's rows.
 pub(crate) struct Division {
@@ -28,27 +30,25 @@ impl Division {
     }
 }
 
-/// What `judge` makes of each fold of at most `most_rows` rows, and the number of those rows.
+/// What `judge` makes of each fold, and the number of rows in them. The `earlier` steps only
+/// say how wide the table becomes.
 pub(crate) fn in_each_fold<T: Send>(
     (table, supervision): (&Table, &Supervision),
-    most_rows: usize,
+    earlier: Option<&Recipe>,
     seed: u64,
     context: &Context,
     judge: impl Fn(Division, &Context) -> Result<T> + Sync,
 ) -> Result<(Vec<T>, usize)> {
-    let mut rows = supervision.sample(most_rows, seed);
-    rows.sort_unstable();
-    let folds = supervision.take(&rows).with_copies_grouped(&table.take(&rows)).folds(seed)?;
+    let width = earlier.map_or(0, Recipe::width).max(table.width()).max(1);
+    let rows =
+        supervision.ordered_sample((MAX_CELLS / width).clamp(FEWEST_SAMPLED_ROWS, MAX_ROWS), seed);
+    let table = table.take(&rows);
+    let supervision = supervision.take(&rows).with_copies_grouped(&table);
+    let folds = supervision.folds(seed)?;
     let finished = AtomicUsize::new(0);
     let judge = |fold: &Fold| {
-        let [(train, mut known), (test, held_out)] = [&fold.train, &fold.test].map(|part| {
-            let rows = pick(&rows, part);
-            (table.take(&rows), supervision.take(&rows))
-        });
-        // One fold's training rows may hold none of the caller's splits, or a single group.
-        if known.folds(seed).is_err() {
-            known.cv = Cv::Given(Supervision::new(known.target.clone()).folds(seed)?);
-        }
+        let (train, known) = (table.take(&fold.train), supervision.take_to_learn(&fold.train));
+        let (test, held_out) = (table.take(&fold.test), supervision.take(&fold.test));
         let result = judge(Division { train, known, test, held_out }, &context.quiet())?;
         let done = 1 + finished.fetch_add(1, Ordering::Relaxed);
         context.report("cross-validating", done, folds.len()).map(|()| result)

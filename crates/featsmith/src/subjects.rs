@@ -5,31 +5,41 @@
 use rustc_hash::FxHashMap;
 
 use crate::supervision::Cv;
-use crate::table::Categories;
+use crate::table::{Categories, Numbers};
 use crate::{Column, Supervision, Table, Target};
 
 /// A name with one of these, and with no other words than [`FILLERS`], is that of subjects.
-const NOUNS: [&str; 14] = [
+const NOUNS: [&str; 18] = [
     "animal",
     "customer",
     "donor",
     "id",
     "individual",
+    "mrn",
     "participant",
     "patient",
     "person",
+    "pid",
     "ptid",
     "sample",
     "specimen",
     "subj",
     "subject",
     "user",
+    "usubjid",
+    "volunteer",
 ];
-const FILLERS: [&str; 7] = ["code", "id", "name", "no", "nr", "num", "number"];
+/// These could be measurements, unless a filler follows.
+const VAGUE_NOUNS: [&str; 7] = ["case", "child", "client", "member", "pat", "pt", "student"];
+const FILLERS: [&str; 9] = ["code", "id", "key", "name", "nbr", "no", "nr", "num", "number"];
 /// Fewer labels are a category, such as a site or a treatment.
 const FEWEST_SUBJECTS: usize = 10;
+/// So many will do if both the name and the target say so.
+const FEWEST_EVIDENT_SUBJECTS: usize = 5;
 /// One row in this many must repeat an earlier row's label.
-const ROWS_PER_REPEAT: usize = 10;
+const ROWS_PER_REPEAT: f64 = 10.0;
+/// The columns that `augment --origin` adds: each row's source, and its set.
+pub const ORIGIN: [&str; 2] = ["pv_source", "pv_set"];
 /// A target that never varies within a label must be less likely than this to do so by chance.
 const CHANCE: f64 = 1e-6;
 
@@ -45,30 +55,45 @@ pub struct Subjects {
 }
 
 impl Subjects {
-    /// The first of the columns with the fewest labels, among those that name subjects.
+    /// Among the columns that name subjects, the one with the most labels, or else the widest that
+    /// keeps those whole, as patients do their samples. The rows are this `share` of a file's.
     ///
-    /// A column does so if its labels are many and repeat, and either its name says so or all the
-    /// rows of a label have the same target, as replicates do.
+    /// A column names subjects if its labels are many and repeat, and either its name says so or
+    /// all the rows of a label have the same target, as replicates do.
     pub fn among<'c>(
         columns: impl IntoIterator<Item = (&'c str, &'c Categories)>,
         target: &Target,
+        share: f64,
     ) -> Option<Self> {
-        let found = columns.into_iter().filter_map(|(name, it)| Self::of(name, it, target));
-        found.min_by_key(|it| it.count)
+        let found = columns.into_iter().filter_map(|(name, it)| Self::of(name, it, target, share));
+        let mut found = Vec::from_iter(found);
+        found.sort_by_key(|it| std::cmp::Reverse(it.count));
+        found.into_iter().reduce(|best, next| if next.holds(&best) { next } else { best })
     }
 
-    /// Among the labels of `table`, unless `supervision` has groups or splits of its own.
+    /// Whether these subjects are fewer than `others`, and split none of them.
+    fn holds(&self, others: &Self) -> bool {
+        let is_with_first =
+            |(row, &first): (usize, &u32)| self.groups[row] == self.groups[first as usize];
+        self.count < others.count && others.groups.iter().enumerate().all(is_with_first)
+    }
+
+    /// Among the columns of `table`, unless `supervision` has groups or splits of its own.
     pub fn in_table(table: &Table, supervision: &Supervision) -> Option<Self> {
-        let is_open = supervision.groups.is_none() && matches!(supervision.cv, Cv::Shuffled(_));
+        if supervision.groups.is_some() || !matches!(supervision.cv, Cv::Shuffled(_)) {
+            return None;
+        }
         let names = table.names();
-        let columns = names.iter().zip(table.columns()).filter_map(|(name, column)| match column {
-            Column::Categorical(labels) if is_open => Some((name.as_str(), labels)),
+        let labels = names.iter().zip(table.columns()).filter_map(|(name, column)| match column {
+            Column::Categorical(labels) => Some((name.as_str(), labels.clone())),
+            Column::Numeric(numbers) if is_name_of_subjects(name) => Some((name, codes(numbers)?)),
             _ => None,
         });
-        Self::among(columns, &supervision.target)
+        let labels = Vec::from_iter(labels);
+        Self::among(labels.iter().map(|(name, it)| (*name, it)), &supervision.target, 1.0)
     }
 
-    fn of(name: &str, labels: &Categories, target: &Target) -> Option<Self> {
+    fn of(name: &str, labels: &Categories, target: &Target, share: f64) -> Option<Self> {
         let value = |row: usize| match target {
             Target::Quantity(values) => values[row].to_bits(),
             Target::Classes { codes, .. } => u64::from(codes[row]),
@@ -88,20 +113,30 @@ impl Subjects {
             let commonest = counts.into_values().max().unwrap_or(0) as f64 / rows as f64;
             commonest.powf(repeats as f64) < CHANCE
         };
-        let has_repeats = count >= FEWEST_SUBJECTS && ROWS_PER_REPEAT * repeats >= rows;
-        (has_repeats && (is_name_of_subjects(name) || is_constant && is_unlikely())).then(|| Self {
-            column: name.into(),
-            groups,
-            count,
-        })
+        let (is_named, is_told) = (is_name_of_subjects(name), is_constant && is_unlikely());
+        let fewest = if is_named && is_told { FEWEST_EVIDENT_SUBJECTS } else { FEWEST_SUBJECTS };
+        // A sample of the rows keeps fewer of their repeats.
+        let has_repeats =
+            count >= fewest && ROWS_PER_REPEAT * repeats as f64 >= share * rows as f64;
+        (has_repeats && (is_named || is_told)).then(|| Self { column: name.into(), groups, count })
     }
+}
+
+/// Whole numbers as labels.
+fn codes(numbers: &Numbers) -> Option<Categories> {
+    let text = |value: f64| (!value.is_nan()).then(|| value.to_string());
+    let is_whole = numbers.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+    let texts: Vec<Option<String>> = is_whole.then(|| numbers.iter().map(text).collect())?;
+    Some(Categories::from_labels(texts.iter().map(Option::as_deref)))
 }
 
 /// Whether a name is like `id`, `PatientID` or `Sample no.`, or is the source of an augmented row.
 pub fn is_name_of_subjects(name: &str) -> bool {
     let letters: String = name.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect();
-    let is_filler = |rest: &str| rest.is_empty() || FILLERS.contains(&rest);
-    name == "pv_source" || NOUNS.iter().filter_map(|noun| letters.strip_prefix(noun)).any(is_filler)
+    let follows =
+        |nouns: &[&str], rest: &str| nouns.iter().any(|it| letters.strip_prefix(it) == Some(rest));
+    let is_filled = |filler: &&str| follows(&NOUNS, filler) || follows(&VAGUE_NOUNS, filler);
+    name == ORIGIN[0] || follows(&NOUNS, "") || FILLERS.iter().any(is_filled)
 }
 
 #[cfg(test)]
@@ -112,7 +147,7 @@ mod tests {
         let texts: Vec<String> = (0..60).map(|row| (row / rows_each).to_string()).collect();
         let labels = Categories::from_labels(texts.iter().map(|it| Some(it.as_str())));
         let target = Target::Quantity((0..60).map(target).collect());
-        Subjects::among([(name, &labels)], &target).map(|it| it.count)
+        Subjects::among([(name, &labels)], &target, 1.0).map(|it| it.count)
     }
 
     #[test]
@@ -135,7 +170,8 @@ mod tests {
         let texts: Vec<String> = (0..30).map(|row| (row / 2).to_string()).collect();
         let labels = texts.iter().enumerate().map(|(row, it)| (row > 1).then_some(it.as_str()));
         let target = Target::Quantity(vec![0.0; 30]);
-        let found = Subjects::among([("id", &Categories::from_labels(labels))], &target).unwrap();
+        let found =
+            Subjects::among([("id", &Categories::from_labels(labels))], &target, 1.0).unwrap();
         assert_eq!(found.groups[..4], [0, 1, 2, 2]);
     }
 }

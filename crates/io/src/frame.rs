@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
-use arrow_array::{
-    Array, ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray, RecordBatch,
-    StringViewArray,
-};
+use arrow_array::builder::{LargeStringBuilder, StringViewBuilder};
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch};
+use arrow_select::concat::concat;
 use featsmith::table::Numbers;
 use featsmith::{Context, memory};
 use rayon::prelude::*;
 
-use crate::batch::{Batch, with_nulls};
+use crate::batch::{Batch, Texts, with_nulls};
 use crate::cells::boolean;
 use crate::scan::{Pace, by_column};
 use crate::{ColumnInfo, Kind, Result, Source, Usage};
@@ -20,13 +19,13 @@ use crate::{ColumnInfo, Kind, Result, Source, Usage};
 enum Piece {
     Stored(Float64Array),
     Parsed(Numbers<'static>),
-    Text(LargeStringArray),
+    Text(ArrayRef),
 }
 
 /// A column so far.
 enum Store {
     Numbers(Vec<f64>),
-    Text(LargeStringBuilder),
+    Text(Vec<ArrayRef>),
 }
 
 impl Source {
@@ -34,24 +33,25 @@ impl Source {
     /// missing; whatever is neither a quantity nor a truth comes as text, with 64-bit offsets or
     /// `as_views`.
     pub fn read_arrow(&mut self, as_views: bool, context: &Context) -> Result<RecordBatch> {
-        let stores = self.settled(context, |source| source.stores(context))?;
+        let stores = self.settled(context, |source| source.stores(as_views, context))?;
         let columns = stores.into_par_iter().zip(&self.columns);
-        let arrays: Vec<ArrayRef> = context
-            .run(|| Ok(columns.map(|(store, info)| finish(store, info, as_views)).collect()))?;
+        let arrays: Vec<ArrayRef> = context.run(|| {
+            Ok(columns.map(|(store, info)| finish(store, info)).collect::<Result<_>>())
+        })??;
         let columns = self.columns.iter().zip(arrays).map(|(info, it)| (&info.name, it, true));
         Ok(RecordBatch::try_from_iter_with_nullable(columns)?)
     }
 
-    fn stores(&self, context: &Context) -> Result<Vec<Store>> {
+    fn stores(&self, as_views: bool, context: &Context) -> Result<Vec<Store>> {
         let (width, expected) = (self.columns.len(), self.expected_rows());
         let (mut stores, mut rows, mut room) = (Vec::new(), 0, 0);
-        let pieces = |batch: &Batch| by_column(width, batch.rows(), |j| batch.piece(j));
+        let pieces = |batch: &Batch| by_column(width, batch.rows(), |j| batch.piece(j, as_views));
         let mut append = |pieces: Vec<Piece>| {
             let count = pieces[0].rows();
             rows += count;
             if rows > room {
                 room = if rows <= expected { expected } else { 2 * rows };
-                let row_bytes: usize = pieces.iter().map(|it| 8 + it.text_bytes(1)).sum();
+                let row_bytes: usize = pieces.iter().map(Piece::row_bytes).sum();
                 let what = || format!("reading about {} rows", memory::readable_count(room));
                 let bytes = (room - rows) as f64 * row_bytes as f64;
                 memory::ensure_fits(bytes, what, "use fewer rows or columns")?;
@@ -61,7 +61,7 @@ impl Source {
             } else {
                 let pairs =
                     stores.par_iter_mut().zip(pieces).with_min_len(Pace::task_columns(count));
-                pairs.try_for_each(|(store, piece)| store.append(piece))?;
+                pairs.for_each(|(store, piece)| store.append(piece));
             }
             Ok(())
         };
@@ -75,16 +75,33 @@ impl Source {
 }
 
 impl Batch<'_> {
-    fn piece(&self, j: usize) -> Result<Piece> {
+    fn piece(&self, j: usize, as_views: bool) -> Result<Piece> {
         if self.source.columns[j].usage == Usage::Numbers {
             self.check_codes(j)?;
             let parsed = || self.numbers(j).map(Piece::Parsed);
             return self.doubles(j).map_or_else(parsed, |it| Ok(Piece::Stored(it.clone())));
         }
         let (texts, label) = (self.texts(j)?, self.label(j));
-        let mut builder = LargeStringBuilder::with_capacity(self.rows(), 16 * self.rows());
-        (0..self.rows()).for_each(|row| builder.append_option(label(texts.get(row))));
-        Ok(Piece::Text(builder.finish()))
+        let labels = (0..self.rows()).map(|row| label(texts.get(row)));
+        Ok(Piece::Text(match &texts {
+            _ if !as_views => {
+                let mut builder = LargeStringBuilder::with_capacity(self.rows(), 16 * self.rows());
+                builder.extend(labels);
+                Arc::new(builder.finish())
+            }
+            Texts::Array(stored)
+                if stored.iter().all(|cell| {
+                    cell.is_none_or(|it| label(it).is_some_and(|label| std::ptr::eq(label, it)))
+                }) =>
+            {
+                Arc::new(stored.clone())
+            }
+            _ => {
+                let mut builder = StringViewBuilder::with_capacity(self.rows());
+                builder.extend(labels);
+                Arc::new(builder.finish())
+            }
+        }))
     }
 }
 
@@ -97,10 +114,10 @@ impl Piece {
         }
     }
 
-    /// A little more than the text in this many rows like these.
-    fn text_bytes(&self, rows: usize) -> usize {
-        let Self::Text(array) = self else { return 0 };
-        rows * (array.value_data().len() / array.len().max(1) + 2)
+    /// Text counts twice, since its pieces are copied together.
+    fn row_bytes(&self) -> usize {
+        let Self::Text(array) = self else { return 8 };
+        2 * array.get_buffer_memory_size() / array.len().max(1)
     }
 }
 
@@ -108,43 +125,47 @@ impl Store {
     fn new(first: Piece, room: usize) -> Self {
         let mut store = match first {
             Piece::Parsed(all) if all.len() == room => return Self::Numbers(all.into_vec()),
-            Piece::Text(_) => {
-                Self::Text(LargeStringBuilder::with_capacity(room, first.text_bytes(room)))
-            }
+            Piece::Text(_) => Self::Text(Vec::new()),
             _ => Self::Numbers(Vec::with_capacity(room)),
         };
-        store.append(first).expect("64-bit offsets do not overflow");
+        store.append(first);
         store
     }
 
-    fn append(&mut self, piece: Piece) -> Result<()> {
+    fn append(&mut self, piece: Piece) {
         match (self, piece) {
             (Self::Numbers(all), Piece::Stored(new)) => all.extend_from_slice(new.values()),
             (Self::Numbers(all), Piece::Parsed(new)) => {
                 all.extend_from_slice(new.as_slice().expect("made from a vector"));
             }
-            (Self::Text(all), Piece::Text(new)) => all.append_array(&new)?,
+            (Self::Text(all), Piece::Text(new)) => all.push(new),
             _ => unreachable!("all pieces of a column follow its usage"),
         }
-        Ok(())
     }
 }
 
 /// The column in its final type.
-fn finish(store: Store, info: &ColumnInfo, as_views: bool) -> ArrayRef {
-    match store {
+fn finish(store: Store, info: &ColumnInfo) -> Result<ArrayRef> {
+    Ok(match store {
         Store::Numbers(values)
             if info.kind == Kind::Whole && values.iter().all(|&it| it as i64 as f64 == it) =>
         {
             Arc::new(Int64Array::from(values.into_iter().map(|it| it as i64).collect::<Vec<_>>()))
         }
         Store::Numbers(values) => Arc::new(with_nulls(values.into())),
-        Store::Text(mut builder) => {
-            let text = builder.finish();
-            if info.kind == Kind::Boolean && text.iter().flatten().all(|it| boolean(it).is_some()) {
-                return Arc::new(BooleanArray::from_unary(&text, |cell| cell == "true"));
-            }
-            if as_views { Arc::new(StringViewArray::from(&text)) } else { Arc::new(text) }
+        Store::Text(pieces) => {
+            let text = concat(&Vec::from_iter(pieces.iter().map(AsRef::as_ref)))?;
+            (info.kind == Kind::Boolean).then(|| truths(&text)).flatten().unwrap_or(text)
         }
-    }
+    })
+}
+
+/// The text as booleans, if that is what all its cells are.
+fn truths(text: &ArrayRef) -> Option<ArrayRef> {
+    let truth = |cell: Option<&str>| cell.map_or(Some(None), |it| boolean(it).map(Some));
+    let truths: Option<BooleanArray> = match text.as_string_view_opt() {
+        Some(views) => views.iter().map(truth).collect(),
+        None => text.as_string::<i64>().iter().map(truth).collect(),
+    };
+    Some(Arc::new(truths?))
 }

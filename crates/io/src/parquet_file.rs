@@ -1,11 +1,14 @@
 //! Reading Parquet in batches of any size, several columns at a time.
 
+use std::sync::Arc;
+
 use arrow_array::ArrayRef;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, FieldRef, Schema, SchemaRef};
 use featsmith::memory::readable_count;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
 };
 use rayon::prelude::*;
 
@@ -14,6 +17,9 @@ use crate::{Error, MAX_COLUMNS, Result};
 
 pub struct ParquetFile {
     stored: Stored,
+    /// The types that the file gives its columns.
+    schema: SchemaRef,
+    /// With text as views, which point into pages and dictionaries instead of copying them.
     metadata: ArrowReaderMetadata,
     file: String,
 }
@@ -26,7 +32,7 @@ pub struct Arrays<'f> {
 
 impl ParquetFile {
     pub fn open(stored: Stored, file: &str) -> Result<Self> {
-        let metadata = ArrowReaderMetadata::load(&stored, Default::default())
+        let mut metadata = ArrowReaderMetadata::load(&stored, Default::default())
             .map_err(|it| damaged(file, it))?;
         if !(1..=MAX_COLUMNS).contains(&metadata.schema().fields().len()) {
             let limit = readable_count(MAX_COLUMNS);
@@ -34,11 +40,22 @@ impl ParquetFile {
                 "{file} must have from 1 to the limit of {limit} columns"
             )));
         }
-        Ok(Self { stored, metadata, file: file.into() })
+        let schema = metadata.schema().clone();
+        if schema.fields().iter().any(|field| field.data_type().is_string()) {
+            let viewed = |field: &FieldRef| match field.data_type().is_string() {
+                true => Arc::new(field.as_ref().clone().with_data_type(DataType::Utf8View)),
+                false => field.clone(),
+            };
+            let viewed = Schema::new(Vec::from_iter(schema.fields().iter().map(viewed)));
+            let options = ArrowReaderOptions::new().with_schema(Arc::new(viewed));
+            metadata = ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)
+                .map_err(|it| damaged(file, it))?;
+        }
+        Ok(Self { stored, schema, metadata, file: file.into() })
     }
 
     pub fn schema(&self) -> &SchemaRef {
-        self.metadata.schema()
+        &self.schema
     }
 
     pub fn rows(&self) -> usize {

@@ -1,13 +1,15 @@
 //! The target, weights, groups and splits of a supervised step.
 
+use featsmith::subjects::Subjects;
 use featsmith::supervision::{Cv, Fold};
 use featsmith::{Column, Supervision, Target, Task};
+use featsmith_report::wording;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::OrRaise;
-use crate::table::Block;
+use crate::table::{Block, TableInput};
 
 type Rows<'py> = Bound<'py, PyArray1<isize>>;
 
@@ -66,6 +68,16 @@ impl PySupervision {
     /// Each row's weight, class weights included and averaging 1; `None` if none were given.
     fn weights<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
         self.0.weights.as_ref().map(|_| self.0.unit_weights().into_pyarray(py))
+    }
+
+    /// If a column of `table` marks subjects, a sentence that says so, and each row's subject.
+    fn subjects<'py>(
+        &self,
+        py: Python<'py>,
+        table: TableInput,
+    ) -> PyResult<Option<(String, Bound<'py, PyArray1<u32>>)>> {
+        let found = Subjects::in_table(&table.table()?, &self.0);
+        Ok(found.map(|it| (wording::grouping(&it), it.groups.into_pyarray(py))))
     }
 
     /// The rows to train and test on in each fold.

@@ -1,5 +1,6 @@
 """The tables, steps and models of a comparison, from the forms that users give them in."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -132,6 +133,10 @@ def datasets(
         asked = tasks[0] if asked == "auto" and len(tasks) == 1 else asked
         frame = as_frame(X)
         known = supervision(frame, y, task=asked, cv=cv, groups=groups, sample_weight=weights)
+        if found := known.subjects(frame.table()):
+            advice = "Pass groups, or a splitter as cv, to choose otherwise."
+            warnings.warn(f"{found[0]}. {advice}", stacklevel=4)
+            return dataset(name, X, y, found[1], weights)
         suited = {it: [m for m in among if _suits(m, known.task)] for it, among in choices.items()}
         if not any(suited.values()):
             raise ValueError(f"no model suits {known.task}")

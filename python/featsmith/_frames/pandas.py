@@ -116,7 +116,11 @@ class PandasFrame(Frame):
         index, labels = self.native.index, _labels(names)
         if not columns:
             return pd.DataFrame(computed, index, labels, copy=False)
-        if self.rows * len(names) <= SMALL and self._is_matrix_of(computed.dtype) and self._is_whole(columns):
+        if (
+            self.rows * len(names) <= SMALL
+            and self._is_matrix_of(computed.dtype)
+            and self._is_whole(columns)
+        ):
             joined = np.concatenate([self.native.to_numpy().T, computed.T]).T
             return pd.DataFrame(joined, index, labels, copy=False)
         parts = self.take(columns), pd.DataFrame(computed, index, copy=False)

@@ -104,6 +104,9 @@ def for_partitions(
             if isinstance(wanted, bool):
                 # Dask turns booleans into text when some are missing.
                 return values.isin([wanted, str(wanted)]).to_numpy(dtype=bool)
+            if wanted is not None and pd.api.types.is_numeric_dtype(values.dtype):
+                wanted = pd.to_numeric(wanted, errors="coerce")
+                return (values == wanted).to_numpy(dtype=bool, na_value=False)
             holds = values.isna() if wanted is None else values.isin([wanted])
             return holds.to_numpy(dtype=bool)
 

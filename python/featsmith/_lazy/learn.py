@@ -36,10 +36,10 @@ def fit_at_scale(
     cv = getattr(step, "cv", None)
     if not (cv is None or hasattr(cv, "split") or hasattr(cv, "__index__")):
         raise ValueError("cv must be a number of folds or a splitter, since the rows are sampled")
+    size = getattr(step, "sample_size", None)
     rows = sample(
         X,
-        # A selector thins the sample to its `max_rows` itself.
-        getattr(step, "sample_size", max(getattr(step, "max_rows", None) or 0, SAMPLE_ROWS)),
+        SAMPLE_ROWS if size is None else size,
         classes=columns["y"] if _has_classes(X, columns["y"], step.task) else None,
         groups=columns.get("groups"),
         random_state=getattr(step, "random_state", 0),

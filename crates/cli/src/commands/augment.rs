@@ -11,11 +11,11 @@ use featsmith::{Column, Table, Task};
 use featsmith_report::Augmentation;
 use serde_json::json;
 
+use featsmith::subjects::ORIGIN;
+
 use crate::arguments::{RecipeArgs, SupervisionArgs};
 use crate::job::{Loaded, Rows};
 use crate::{Job, print};
-
-const ORIGIN: [&str; 2] = ["pv_source", "pv_set"];
 
 /// Names the line of the first value that is needed and missing.
 fn refuse_missing(args: &Args, job: &Job, loaded: &Loaded) -> Result<()> {
@@ -66,7 +66,8 @@ pub fn run(mut args: Args) -> Result<()> {
     let columns = summary.perturbed.iter().map(|&j| augmented.columns()[j].clone()).collect();
     let changed = Table::new(augmented.rows(), columns)?.with_names(names)?;
     let sources = pick(&loaded.source_rows, &augmenter.sources());
-    job.write_rows(&sources, &changed, &origin(&args, &loaded.table, &sources)?)?;
+    let origin = origin(&args, &job, &loaded.table, &sources)?;
+    job.write_rows(&sources, &changed, &origin)?;
     let (rows, sets) = (loaded.table.rows(), args.sets as usize);
     let made = Augmentation { table: &augmented, rows, sets, summary: &summary };
     job.report(|| Ok(featsmith_report::augmentation(made)?))?;
@@ -74,13 +75,11 @@ pub fn run(mut args: Args) -> Result<()> {
 }
 
 /// The columns that `--origin` adds.
-fn origin(args: &Args, table: &Table, sources: &[usize]) -> Result<Table<'static>> {
+fn origin(args: &Args, job: &Job, table: &Table, sources: &[usize]) -> Result<Table<'static>> {
     if !args.origin {
         return Ok(Table::new(sources.len(), Vec::new())?);
     }
-    let names = table.names();
-    let mut names = names.iter().chain(&args.data.exclude).chain(&args.data.target);
-    if let Some(name) = names.find(|name| ORIGIN.contains(&name.as_str())) {
+    if let Some(name) = ORIGIN.into_iter().find(|name| job.has_column(name)) {
         bail!("--origin would replace the column '{name}'; rename it");
     }
     let sets = (0..sources.len()).map(|row| (row / table.rows()) as f64).collect();

@@ -1,20 +1,16 @@
 //! `featsmith fit`.
 
-use anyhow::{Result, ensure};
+mod summary;
+
+use anyhow::{Result, bail, ensure};
 use featsmith::generate::Model;
-use featsmith::predictor::{Assessment, Form, Predictor, PredictorSettings, Rule};
-use featsmith::{Table, Target};
-use featsmith_report::text::significant;
+use featsmith::predictor::{Form, PredictorSettings};
 use featsmith_report::{Equation, wording};
 use serde_json::json;
 
 use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
 use crate::job::Rows;
 use crate::{Job, choices, evidence, print};
-
-/// The most terms, and classes' coefficients, that are listed. The recipe has them all.
-const MOST_TERMS: usize = 20;
-const MOST_CLASSES: usize = 8;
 
 /// The arguments of `featsmith fit`.
 #[derive(Debug, clap::Args)]
@@ -55,6 +51,18 @@ pub fn run(args: Args) -> Result<()> {
     let mut job = Job::open_supervised(&args.data, &args.outputs, &args.supervision)?;
     let loaded = job.load(Rows::Sampled)?;
     let known = loaded.unbalanced()?;
+    if args.sets > 0
+        && let Some((j, row)) = first_gap(&loaded.table)
+    {
+        let (line, name) = (loaded.lines[row], loaded.table.name(j));
+        // A column that --after computes has no place in the file.
+        let place = job
+            .place(line, &name)
+            .unwrap_or_else(|_| format!("line {line}, '{}'", print::visible(&name)));
+        bail!(
+            "{place}: the value is missing, which --sets cannot take; fill it in or drop the row"
+        );
+    }
     let fitted = settings.fit(&loaded.table, &known, &job.context)?;
     let assess = || settings.assess(&loaded.before, &known, job.after.as_ref(), &job.context);
     let assessment = evidence::unless_failed((!args.no_validation).then(assess))?;
@@ -67,13 +75,14 @@ pub fn run(args: Args) -> Result<()> {
     })?;
 
     let model = match &fitted.form {
-        Form::Linear(model) => equation(&fitted, &Equation::of(&fitted.encoding.terms, model)),
-        Form::Tree(rule) => tree(rule, &loaded.table, &known.target),
+        Form::Linear(model) => {
+            summary::equation(&fitted, &Equation::of(&fitted.encoding.terms, model))
+        }
+        Form::Tree(rule) => summary::tree(rule, &loaded.table, &known.target),
     };
     if args.data.json {
         let (task, text) = (known.target.task(), Vec::from_iter(model.lines()));
-        let result =
-            json!({"task": task, "model": args.model, "text": text, "held_out": assessment});
+        let result = json!({"task": task, "model": args.model, "text": text, "group": job.group_name(), "held_out": assessment});
         return print::json(&result);
     }
     let basis = match args.sets {
@@ -87,77 +96,15 @@ pub fn run(args: Args) -> Result<()> {
         print::visible(job.target_name().unwrap_or_default()),
         print::count(fitted.rows, "row"),
     ))?;
-    assessment.as_ref().map_or(Ok(()), print_scores)?;
+    if let Some(assessment) = &assessment {
+        summary::scores(assessment)?;
+        evidence::print_folding(&job)?;
+    }
     job.remind_to_save();
     Ok(())
 }
 
-fn equation(fitted: &Predictor, equation: &Equation) -> String {
-    let outputs = &equation.outputs[..equation.outputs.len().min(MOST_CLASSES)];
-    let headings: Vec<String> = match &fitted.classes[..] {
-        [] => vec!["coefficient".into()],
-        [_, second] => vec![format!("log-odds of {second}")],
-        classes => classes[..outputs.len()].to_vec(),
-    };
-    let header = Vec::from_iter(headings.iter().map(String::as_str).chain(["term"]));
-    let terms = equation.terms.iter().take(MOST_TERMS).map(|term| fitted.term_name(term));
-    let row = |(at, term): (usize, String)| {
-        let numbers = outputs.iter().map(|it| significant(it[at].value, it[at].digits));
-        numbers.map(|it| it.replace('−', "-")).chain([term]).collect()
-    };
-    // An intercept means nothing beside only some of the terms.
-    let is_whole = equation.all_terms <= MOST_TERMS;
-    let rows = ["1".into()].into_iter().chain(terms).enumerate().skip(usize::from(!is_whole));
-    let mut text = print::aligned(&header, rows.map(row));
-    if !is_whole {
-        let all = print::count(equation.all_terms, "term");
-        text += &format!("\n\nThese are the {MOST_TERMS} strongest of {all}.");
-    }
-    if outputs.len() < equation.outputs.len() {
-        text += &format!("\nThese are the first {MOST_CLASSES} classes.");
-    }
-    text
-}
-
-fn tree(rule: &Rule, table: &Table, target: &Target) -> String {
-    let mut lines = Vec::new();
-    let mut pending = vec![(rule, 0, "always".to_owned())];
-    while let Some((rule, depth, mut line)) = pending.pop() {
-        match &rule.test {
-            Some(test) => {
-                let (indent, column) = ("|  ".repeat(depth), table.name(test.term.column));
-                let branches = test.branches.iter().zip(wording::conditions(test)).rev();
-                pending.extend(branches.map(|(it, condition)| {
-                    (it, depth + 1, format!("{indent}if {column} {condition}"))
-                }));
-            }
-            None => {
-                let [prediction, rows] = wording::leaf(rule, target);
-                line += &format!(" → {prediction} ({rows})");
-            }
-        }
-        if depth > 0 || rule.test.is_none() {
-            lines.push(print::visible(&line));
-        }
-    }
-    lines.join("\n")
-}
-
-fn print_scores(assessment: &Assessment) -> Result<()> {
-    print::line(format!(
-        "\nOn held-out rows, with every step repeated in {} of {}:\n",
-        print::count(assessment.scores[0].by_fold[0].len(), "fold"),
-        print::count(assessment.rows, "row"),
-    ))?;
-    let measures = assessment.measures.iter().map(|measure| measure.name());
-    let header = Vec::from_iter(["trained on"].into_iter().chain(measures));
-    print::table(&header, wording::score_rows(assessment))?;
-    if !assessment.classes.is_empty() {
-        print::line("")?;
-        print::table(&["class", "rows", "recall", "precision"], wording::class_rows(assessment))?;
-    }
-    match wording::comparisons(assessment).join("\n") {
-        sentences if sentences.is_empty() => Ok(()),
-        sentences => print::line(format!("\n{sentences}")),
-    }
+/// The column and the row of a missing number.
+fn first_gap(table: &featsmith::Table) -> Option<(usize, usize)> {
+    table.numeric().find_map(|(j, numbers)| Some((j, numbers.iter().position(f64::is_nan)?)))
 }

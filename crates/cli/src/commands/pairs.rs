@@ -60,9 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return print::json(&json!({"inputs": inputs, "added": added, "outputs": recipe.width()}));
     }
     if added == 0 {
-        return print::line(
-            "No pairs: that takes two numeric columns with more than two values each.",
-        );
+        let kind = if args.all_numeric { "" } else { " with more than two values each" };
+        return print::line(format!("No pairs: that takes two numeric columns{kind}."));
     }
     let names = table.names();
     let first: Vec<String> =

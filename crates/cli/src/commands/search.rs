@@ -40,8 +40,8 @@ pub struct Args {
     /// Leave formulas unbounded, although one wild row can then wreck a model
     #[arg(long)]
     no_bounds: bool,
-    /// Stop each search after this long; cross-validation runs one more search for each fold
-    #[arg(long, value_name = "SECONDS")]
+    /// Give the best formulas so far after this long, the held-out score included
+    #[arg(long, value_name = "SECONDS", value_parser = choices::seconds)]
     time_limit: Option<f64>,
     /// What the held-out score measures [default: macro_f1 for classes, r2 otherwise]
     #[arg(long, value_parser = choices::measure())]
@@ -56,7 +56,8 @@ pub struct Args {
 }
 
 impl Args {
-    fn settings(&self) -> SearchSettings {
+    /// The settings of a search that has this share of the time limit.
+    fn settings(&self, share_of_time: f64) -> SearchSettings {
         let defaults = SearchSettings::default();
         SearchSettings {
             model: self.model,
@@ -66,7 +67,7 @@ impl Args {
             max_nodes: self.max_nodes,
             start_from: self.start_from.clone(),
             bounds: !self.no_bounds,
-            time_limit: self.time_limit,
+            time_limit: self.time_limit.map(|seconds| seconds * share_of_time),
             seed: self.data.seed,
             ..defaults
         }
@@ -87,7 +88,6 @@ struct Shown {
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<()> {
-    let settings = args.settings();
     let mut job = Job::open_supervised(
         &args.data,
         &args.outputs,
@@ -96,6 +96,8 @@ pub fn run(args: Args) -> Result<()> {
     let loaded = job.load(Rows::Sampled)?;
     let supervision = loaded.supervised()?;
     args.scoring.iter().try_for_each(|measure| measure.check(&supervision.target))?;
+    let shares = args.supervision.time_shares(!args.no_validation, job.context.threads());
+    let (settings, in_folds) = (args.settings(shares.0), args.settings(shares.1));
     let search = settings.fit(&loaded.table, supervision, &job.context)?;
     let trial = Trial {
         model: settings.model,
@@ -103,7 +105,7 @@ pub fn run(args: Args) -> Result<()> {
         earlier: job.after.as_ref(),
         seed: settings.seed,
     };
-    let learn: Learner = &|table, known, context| Ok(settings.fit(table, known, context)?.recipe);
+    let learn: Learner = &|table, known, context| Ok(in_folds.fit(table, known, context)?.recipe);
     let evidence =
         (!args.no_validation).then(|| trial.run(&loaded.before, supervision, learn, &job.context));
     let evidence = evidence::unless_failed(evidence)?;
@@ -124,6 +126,7 @@ pub fn run(args: Args) -> Result<()> {
             "model": settings.model,
             "rows_searched": search.rows,
             "timed_out": search.timed_out,
+            "group": job.group_name(),
             "formulas": formulas,
             "before": means.map(|(before, _)| before),
             "after": means.map(|(_, after)| after),
@@ -135,7 +138,7 @@ pub fn run(args: Args) -> Result<()> {
         Target::Classes { labels, .. } => format!("classification, {} classes", labels.len()),
     };
     let target = print::visible(job.target_name().unwrap_or_default());
-    let sampled = if search.rows < loaded.table.rows() { "a sample of " } else { "" };
+    let sampled = if search.rows < supervision.usable_rows() { "a sample of " } else { "" };
     print::line(format!(
         "Searched {sampled}{} for formulas that predict {target} ({task}).",
         print::count(search.rows, "row")
@@ -144,7 +147,7 @@ pub fn run(args: Args) -> Result<()> {
         print::line("The time limit cut the search short; this is the best result so far.")?;
     }
     print_formulas(&formulas, evidence.as_ref())?;
-    evidence.map_or(Ok(()), |it| evidence::print(&it, "search", &loaded.table, supervision))?;
+    evidence.map_or(Ok(()), |it| evidence::print(&it, "search", &job, &loaded))?;
     job.remind_to_save();
     Ok(())
 }

@@ -60,13 +60,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     )?;
     let loaded = job.load(Rows::Sampled)?;
     let (table, supervision, context) = (&loaded.table, loaded.supervised()?, &job.context);
-    let share_of_time = if args.no_validation { 1.0 } else { 0.5 };
-    let selection =
-        args.settings(share_of_time, args.resamples).fit(table, supervision, context)?;
+    let shares = args.supervision.time_shares(!args.no_validation, context.threads());
+    let selection = args.settings(shares.0, args.resamples).fit(table, supervision, context)?;
 
     let validate = || {
-        let rounds = args.supervision.folds().div_ceil(context.threads());
-        let settings = args.settings(share_of_time / rounds as f64, 0);
+        let settings = args.settings(shares.1, 0);
         let learn = |table: &Table, supervision: &Supervision, context: &Context| {
             Ok(settings.fit(table, supervision, context)?.recipe().clone())
         };
@@ -89,10 +87,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Ok(featsmith_report::selection(&chosen, data, &held_out, &job.context)?)
     })?;
     if args.data.json {
-        return summary::json(table, &selection, evidence.as_ref());
+        return summary::json(table, job.group_name(), &selection, evidence.as_ref());
     }
     summary::text(table, &selection)?;
-    evidence.map_or(Ok(()), |it| evidence::print(&it, "selection", table, loaded.supervised()?))?;
+    evidence.map_or(Ok(()), |it| evidence::print(&it, "selection", &job, &loaded))?;
     job.remind_to_save();
     Ok(())
 }

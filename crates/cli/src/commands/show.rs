@@ -36,7 +36,7 @@ pub struct Args {
     table: String,
     /// A column for the SELECT to pass through as well, such as a key (repeatable)
     #[arg(long, value_name = "COL", requires = "sql")]
-    keep: Vec<String>,
+    with_columns: Vec<String>,
     /// An input of the recipe, and its name in the table (repeatable)
     #[arg(long, num_args = 2, value_names = ["INPUT", "COL"], requires = "sql")]
     rename_input: Vec<String>,
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<()> {
         let renames = args.rename_input.as_chunks().0.iter().cloned().map(|[old, new]| (old, new));
         let recipe = recipe.with_inputs_renamed(&renames.collect::<Vec<_>>())?;
         let table: Vec<&str> = args.table.split('.').collect();
-        return print::line(recipe.also_keeping(&args.keep)?.to_sql(&table, dialect)?);
+        return print::line(recipe.also_keeping(&args.with_columns)?.to_sql(&table, dialect)?);
     }
     if args.latex {
         recipe.ensure_expandable()?;

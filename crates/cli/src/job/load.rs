@@ -1,14 +1,11 @@
 //! Reading the rows that a step learns from.
 
 use anyhow::{Context as _, Result, bail, ensure};
-use featsmith::recipe::Outputs;
-use featsmith::subjects::Subjects;
-use featsmith::supervision::MAX_CLASSES;
+use featsmith::supervision::{MAX_AUTOMATIC_CLASSES, MAX_CLASSES};
 use featsmith::{Column, Supervision, Table, Task};
 use featsmith_io::{Part, Sampling};
-use featsmith_report::wording;
 
-use super::{FEW_CLASSES, Job, NEEDS_TARGET, subjects};
+use super::{Job, NEEDS_TARGET};
 use crate::print;
 
 /// A sample has about this many cells, and a number of rows within the range below.
@@ -79,8 +76,7 @@ impl Job {
             false => self.supervise(&part.columns[features.len()..], &part.lines),
         };
         let target = supervision.iter().flatten().map(|it| &it.target).next();
-        let found =
-            target.and_then(|it| subjects::find(&self.source, &self.roles, &part.columns, it));
+        let found = target.and_then(|it| self.find_subjects(&part, it));
         part.columns.truncate(features.len());
         if let Some(&(j, _)) = found.as_ref()
             && self.set_apart(j)?
@@ -98,8 +94,8 @@ impl Job {
         let before =
             Table::new(part.rows.len(), part.columns)?.with_names(self.feature_names()?)?;
         let mut supervision = supervision?;
-        if let Some((known, (_, subjects))) = supervision.as_mut().zip(found) {
-            known.groups = Some(announced(subjects));
+        if let Some((known, (j, subjects))) = supervision.as_mut().zip(found) {
+            known.groups = self.adopt(j, subjects);
         }
         let row_weights = supervision.as_ref().and_then(|it| it.weights.clone());
         if self.supervision.class_weight.is_some() {
@@ -120,22 +116,6 @@ impl Job {
             sampled,
             row_weights,
         })
-    }
-
-    /// Makes column `j` no feature, unless [`Job::after`] computes with it, and says if it did.
-    fn set_apart(&mut self, j: usize) -> Result<bool> {
-        let name = &self.source.columns()[j].name;
-        if let Some(after) = &self.after {
-            let read =
-                [after.numeric_inputs(Outputs::Computed), after.label_inputs(Outputs::Computed)];
-            if read.concat().iter().any(|&input| after.inputs().names[input] == *name) {
-                return Ok(false);
-            }
-        }
-        self.roles.set_apart(j, "--group");
-        let after = self.after.take().map(|it| self.roles.follow(&it, &mut self.source));
-        self.after = after.transpose()?;
-        Ok(true)
     }
 
     /// Passes once over a file of any length, in order. `visit` gets each batch of the features
@@ -181,7 +161,7 @@ impl Job {
             let has_labels = self.roles.target.is_some_and(|j| !source.columns()[j].is_numeric());
             let most_classes = match self.supervision.task {
                 Task::Regression => 0,
-                Task::Auto if !has_labels => FEW_CLASSES,
+                Task::Auto if !has_labels => MAX_AUTOMATIC_CLASSES,
                 _ => MAX_CLASSES,
             };
             let group = self.roles.group.and(request.target).map(|target| target + 1);
@@ -219,11 +199,4 @@ impl Job {
         }
         Ok(())
     }
-}
-
-/// The groups, once the user has been told of them.
-fn announced(subjects: Subjects) -> Vec<u32> {
-    let sentence = print::visible(&wording::grouping(&subjects));
-    print::note(format!("{sentence}. To choose otherwise, pass --group COL or --no-group"));
-    subjects.groups
 }

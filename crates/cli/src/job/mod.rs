@@ -16,6 +16,7 @@ use featsmith::{Context, Recipe, Table, Task};
 use featsmith_io::{Destination, Source, WholeFile};
 pub use load::{Loaded, Rows};
 use roles::Roles;
+use subjects::Seeking;
 
 use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
 use crate::files::{self, Claims};
@@ -36,13 +37,13 @@ pub struct Job {
 }
 
 const NEEDS_TARGET: &str = "name the column to predict with --target COL";
-/// More whole numbers than this are a quantity, unless the user says otherwise.
-const FEW_CLASSES: usize = 20;
 
 impl Job {
     /// Opens the data and checks the outputs, for a command that takes `--target` or `--no-target`.
     pub fn open(data: &DataArgs, outputs: &RecipeArgs) -> Result<Self> {
-        Self::open_with(data, outputs, &SupervisionArgs::ungrouped(Task::Auto))
+        let mut job = Self::open_with(data, outputs, &SupervisionArgs::ungrouped(Task::Auto))?;
+        job.roles.seeking = Seeking::Numbers;
+        Ok(job)
     }
 
     /// As [`Job::open`], for a command that needs `--target`.
@@ -90,6 +91,26 @@ impl Job {
     /// The target's name as the file spells it.
     pub fn target_name(&self) -> Option<&str> {
         self.roles.target.map(|j| self.source.columns()[j].name.as_str())
+    }
+
+    /// Whether the file has a column of this name.
+    pub fn has_column(&self, name: &str) -> bool {
+        self.source.columns().iter().any(|column| column.name == name)
+    }
+
+    /// The name of the column whose rows are held out together.
+    pub fn group_name(&self) -> Option<&str> {
+        self.roles.group.map(|j| self.source.columns()[j].name.as_str())
+    }
+
+    /// How the folds differ from random ones, a sentence for each way.
+    pub fn folding(&self) -> Vec<String> {
+        let grouped = |name| format!("Rows that share a value of '{name}' are held out together.");
+        let forward = |j: usize| {
+            let name = &self.source.columns()[j].name;
+            format!("Each fold learns from earlier rows, by '{name}'; the first are never scored.")
+        };
+        self.group_name().map(grouped).into_iter().chain(self.roles.time.map(forward)).collect()
     }
 
     /// Chains `step` to [`Job::after`], writes the recipe and the table that were asked for, and

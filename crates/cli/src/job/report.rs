@@ -14,7 +14,9 @@ impl Job {
     pub fn report(&self, make: impl FnOnce() -> Result<Report>) -> Result<()> {
         let Some(path) = &self.data.report else { return Ok(()) };
         let source = self.data.data.file_name().and_then(|name| name.to_str());
-        files::save(path, make()?.html(source.filter(|&name| name != "-")))
+        let mut report = make()?;
+        self.folding().iter().for_each(|sentence| report.note(sentence));
+        files::save(path, report.html(source.filter(|&name| name != "-")))
     }
 
     /// The rows that the step learnt from, for its report.

@@ -2,10 +2,12 @@
 
 use anyhow::{Result, ensure};
 use featsmith::Recipe;
-use featsmith::recipe::{Inputs, Outputs};
-use featsmith_io::{Request, Source, Usage, Want};
+use featsmith::recipe::Inputs;
+use featsmith::subjects::ORIGIN;
+use featsmith_io::{ColumnInfo, Request, Source, Usage, Want};
 
-use super::{chain, subjects, unused};
+use super::subjects::Seeking;
+use super::{chain, unused};
 use crate::arguments::{DataArgs, SupervisionArgs};
 use crate::print;
 
@@ -21,13 +23,14 @@ pub struct Roles {
     inputs: Option<Vec<usize>>,
     /// Columns that are loaded with the features, whatever they hold.
     included: Vec<usize>,
-    /// Whether to look for a column of subjects to group by.
-    seeks_groups: bool,
+    pub seeking: Seeking,
 }
 
 impl Roles {
     pub fn find(source: &Source, data: &DataArgs, supervision: &SupervisionArgs) -> Result<Self> {
-        let mut apart = vec![None; source.columns().len()];
+        // New rows will not have the columns that say where augmented ones came from.
+        let origin = |it: &ColumnInfo| ORIGIN.contains(&it.name.as_str()).then_some("--exclude");
+        let mut apart = Vec::from_iter(source.columns().iter().map(origin));
         let mut claim = |name: &Option<String>, flag| {
             let j = name.as_ref().map(|name| source.find(name)).transpose()?;
             if let Some(j) = j {
@@ -50,7 +53,12 @@ impl Roles {
             apart,
             inputs: None,
             included: Vec::new(),
-            seeks_groups: supervision.seeks_groups() && data.target.is_some(),
+            seeking: match (supervision.no_group || supervision.group.is_some(), &supervision.time)
+            {
+                (true, _) => Seeking::Nothing,
+                (_, Some(_)) => Seeking::Numbers,
+                _ => Seeking::Groups,
+            },
         })
     }
 
@@ -67,17 +75,17 @@ impl Roles {
 
     /// Whether to see if column `j` holds subjects. Excluding it does not make its rows independent.
     pub fn may_group(&self, source: &Source, j: usize) -> bool {
-        self.seeks_groups
-            && matches!(self.apart[j], None | Some("--exclude"))
-            && subjects::is_candidate(source, j)
+        self.target.is_some()
+            && self.apart[j]
+                .is_none_or(|flag| flag == "--exclude" && self.seeking == Seeking::Groups)
+            && self.seeking.considers(&source.columns()[j])
             && !self.included.contains(&j)
     }
 
     /// Makes the inputs of `after` the features, and returns it with the file's names for them.
     pub fn follow(&mut self, after: &Recipe, source: &mut Source) -> Result<Recipe> {
         let found = source.bind(after)?;
-        let read = [after.numeric_inputs(Outputs::Computed), after.label_inputs(Outputs::Computed)];
-        for j in read.concat().iter().filter_map(|&input| found[input]) {
+        for j in (0..found.len()).filter(|&it| after.computes_with(it)).filter_map(|it| found[it]) {
             if let Some(flag) = self.apart[j] {
                 let name = print::visible(&source.columns()[j].name);
                 anyhow::bail!(

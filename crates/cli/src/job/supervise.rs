@@ -2,10 +2,10 @@
 
 use anyhow::{Context as _, Result, bail, ensure};
 use featsmith::memory::readable_count;
-use featsmith::supervision::Cv;
+use featsmith::supervision::{Cv, MAX_AUTOMATIC_CLASSES};
 use featsmith::{Column, Supervision, Target, Task};
 
-use super::{FEW_CLASSES, Job};
+use super::Job;
 use crate::print;
 
 impl Job {
@@ -59,7 +59,7 @@ impl Job {
         if let Column::Categorical(labels) = column
             && task != Task::Classification
             && (task == Task::Regression
-                || labels.levels.len() > FEW_CLASSES.max(labels.codes.len() / 3))
+                || labels.levels.len() > MAX_AUTOMATIC_CLASSES.max(labels.codes.len() / 3))
         {
             bail!(
                 "the target '{name}' holds {}, with {} different values; pass --numeric '{name}' if it is a quantity, or --task classification",

@@ -59,7 +59,11 @@ impl AugmentSettings {
             return Err(Error::setting("n_components", "at least 1", 0));
         }
         if self.n_sets > MAX_SETS {
-            return Err(Error::setting("n_sets", format!("at most {MAX_SETS}"), self.n_sets));
+            return Err(Error::setting(
+                "n_sets",
+                format!("at most {}", crate::memory::readable_count(MAX_SETS)),
+                self.n_sets,
+            ));
         }
         let rows = table.rows();
         if rows < 3 {
@@ -140,7 +144,7 @@ impl Augmenter<'_> {
         let own_cells = usize::from(with_originals) * set_cells;
         if out.len() != own_cells + sets * set_cells {
             let rule = format!("{} cells", own_cells + sets * set_cells);
-            return Err(Error::setting("the output", rule, out.len()));
+            return Err(Error::setting("out", rule, out.len()));
         }
         let (own, generated) = out.split_at_mut(own_cells);
         let done = AtomicUsize::new(0);
@@ -206,10 +210,7 @@ impl Augmenter<'_> {
             Column::Numeric(_) => numeric.next(),
             carried => Some(carried.take(&sources)),
         };
-        let table = Table::new(shape.0, self.table.columns().iter().filter_map(extend).collect())?;
-        match self.table.is_named() {
-            true => Ok((table.with_names(self.table.names())?, summary)),
-            false => Ok((table, summary)),
-        }
+        let columns = self.table.columns().iter().filter_map(extend).collect();
+        Ok((self.table.with_columns(shape.0, columns)?, summary))
     }
 }

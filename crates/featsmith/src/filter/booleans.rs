@@ -30,7 +30,7 @@ pub fn booleans_as_numbers<'t, 'a>(table: &'t Table<'a>) -> Result<Cow<'t, Table
         Column::Categorical(it) if is_boolean(column) => numbers(it, truth_values(it)),
         _ => column.clone(),
     };
-    with_columns(table, table.columns().iter().map(read).collect()).map(Cow::Owned)
+    table.with_columns(table.rows(), table.columns().iter().map(read).collect()).map(Cow::Owned)
 }
 
 /// Which columns of a stream are boolean. No single batch can tell: it may hold no value of a
@@ -62,14 +62,14 @@ impl StreamedBooleans {
             Column::Categorical(_) => Column::Opaque,
             _ => column.clone(),
         };
-        with_columns(table, table.columns().iter().enumerate().map(read).collect())
+        table.with_columns(table.rows(), table.columns().iter().enumerate().map(read).collect())
     }
 
     /// `table` without the values of the refuted columns.
     pub fn settled(&self, table: &Table<'static>) -> Result<Table<'static>> {
         let mut columns = table.columns().to_vec();
         self.refuted.iter().for_each(|&j| columns[j] = Column::Opaque);
-        with_columns(table, columns)
+        table.with_columns(table.rows(), columns)
     }
 }
 
@@ -78,9 +78,4 @@ fn numbers(categories: &Categories, values: Option<Vec<f64>>) -> Column<'static>
     let values = values.unwrap_or_default();
     let value = |&code: &u32| values.get(code as usize).copied().unwrap_or(f64::NAN);
     categories.codes.iter().map(value).collect::<Vec<_>>().into()
-}
-
-fn with_columns<'a>(like: &Table, columns: Vec<Column<'a>>) -> Result<Table<'a>> {
-    let table = Table::new(like.rows(), columns)?;
-    if like.is_named() { table.with_names(like.names()) } else { Ok(table) }
 }

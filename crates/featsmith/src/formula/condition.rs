@@ -32,11 +32,19 @@ impl Condition {
     pub fn holds_for_label(&self, label: Option<&str>) -> bool {
         match (self, label) {
             (Self::Null, None) => true,
-            (Self::Label(wanted), Some(label)) => **wanted == *label,
+            (Self::Label(wanted), Some(label)) => without_point(wanted) == without_point(label),
             (Self::Truth(true), Some(label)) => label.eq_ignore_ascii_case("true"),
             (Self::Truth(false), Some(label)) => label.eq_ignore_ascii_case("false"),
             _ => false,
         }
+    }
+
+    /// The same condition in the other spelling of a whole number, if it asks for one.
+    pub(crate) fn respelled(&self) -> Option<Self> {
+        let Self::Label(text) = self else { return None };
+        let bare = without_point(text);
+        let other = if bare == &**text { format!("{bare}.0") } else { bare.into() };
+        is_whole(bare).then(|| Self::Label(other.into()))
     }
 
     /// The test for numbers. A file's reader takes labels such as `01` for numbers, so a label
@@ -50,6 +58,16 @@ impl Condition {
         };
         move |value| (value == wanted) | (missing & !value.is_finite())
     }
+}
+
+/// One missing value makes pandas write a column of codes as `2.0`, which is still the label `2`.
+fn without_point(label: &str) -> &str {
+    label.strip_suffix(".0").filter(|bare| is_whole(bare)).unwrap_or(label)
+}
+
+fn is_whole(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl fmt::Display for Condition {

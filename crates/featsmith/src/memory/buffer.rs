@@ -20,6 +20,7 @@ const MAPPED_BYTES: usize = 1 << 20;
 /// system can take it back whenever it needs the memory.
 const HELD_BYTES: usize = 32 << 20;
 const MAX_SPARES: usize = 3;
+const SMALLEST_PAGE: usize = 4096;
 
 /// Never waited for: a forked child may inherit it locked.
 static SPARES: Mutex<Vec<MmapMut>> = Mutex::new(Vec::new());
@@ -64,10 +65,18 @@ impl<T: Pod> Buffer<T> {
 fn spare(bytes: usize) -> Option<MmapMut> {
     let mut spares = SPARES.try_lock().ok()?;
     match spares.iter().rposition(|it| it.len() >= bytes && it.len() - bytes <= bytes / 4) {
-        Some(at) => return Some(spares.remove(at)),
+        Some(at) => return Some(taken_back(spares.remove(at))),
         None => spares.clear(),
     }
     None
+}
+
+/// Writes to each page that was offered back, after which the system leaves it alone.
+fn taken_back(mut mapping: MmapMut) -> MmapMut {
+    if mapping.len() > HELD_BYTES {
+        mapping.iter_mut().step_by(SMALLEST_PAGE).for_each(|byte| *byte = 0);
+    }
+    mapping
 }
 
 fn fresh(bytes: usize) -> Result<MmapMut> {
@@ -91,7 +100,7 @@ pub(super) fn release_spares() {
 #[allow(unsafe_code)]
 fn offer_back(mapping: &MmapMut) -> bool {
     // SAFETY: a page may turn to zeros until it is written. Nothing borrows the mapping now, and
-    // its next user writes each cell before reading it.
+    // `taken_back` writes each page before anything does again.
     unsafe { mapping.unchecked_advise(memmap2::UncheckedAdvice::Free) }.is_ok()
 }
 

@@ -9,7 +9,7 @@ use crate::table::{Categories, Column};
 use crate::{Result, Table, memory, simd};
 
 /// The categorical columns together contribute their most frequent levels, up to this many.
-const MAX_LEVELS: usize = 400;
+pub(crate) const MAX_LEVELS: usize = 400;
 
 /// The mean and standard deviation of a column.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -66,7 +66,7 @@ impl Spread {
 pub struct Term {
     /// The table's column.
     pub column: usize,
-    /// For a categorical column, the level that this term indicates.
+    /// The level that this term indicates; for a numeric column, "missing".
     pub level: Option<String>,
     /// What was subtracted and divided by.
     pub spread: Spread,
@@ -83,6 +83,11 @@ pub struct Encoding {
 impl Encoding {
     /// Learns the encoding of `table`, and gives its design.
     pub fn learn(table: &Table, weights: &[f64]) -> Result<(Self, Design)> {
+        Self::learn_with(table, weights, false)
+    }
+
+    /// With `gaps`, a numeric column that has missing values also gets a term that indicates them.
+    pub(crate) fn learn_with(table: &Table, weights: &[f64], gaps: bool) -> Result<(Self, Design)> {
         let mut levels = Vec::new();
         for (j, column) in table.columns().iter().enumerate() {
             if let Column::Categorical(categories) = column {
@@ -95,6 +100,8 @@ impl Encoding {
         let levels =
             levels.iter().take(MAX_LEVELS).map(|&(_, j, label)| (j, Some(label.to_owned())));
         let mut wanted: Vec<_> = table.numeric().map(|(j, _)| (j, None)).chain(levels).collect();
+        let gapped = table.numeric().filter(|(_, it)| gaps && it.iter().any(f64::is_nan));
+        wanted.extend(gapped.map(|(j, _)| (j, Some("missing".into()))));
         wanted.sort_by_key(|&(j, _)| j);
         let mut design = Design::with_room(table.rows(), wanted.len())?;
         let mut terms = Vec::new();
@@ -134,6 +141,9 @@ fn repeated_levels(categories: &Categories) -> impl Iterator<Item = (&str, usize
 
 fn read(column: &Column, level: Option<&str>, out: &mut [f64]) {
     match column {
+        Column::Numeric(numbers) if level.is_some() => {
+            out.iter_mut().zip(numbers.iter()).for_each(|(out, it)| *out = f64::from(it.is_nan()));
+        }
         Column::Numeric(numbers) => numbers.read(0, out),
         Column::Categorical(Categories { codes, levels }) => {
             let wanted = levels.iter().position(|other| Some(other.as_str()) == level);

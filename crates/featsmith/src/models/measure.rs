@@ -42,17 +42,13 @@ impl Measure {
 
     /// Refuses a measure that does not apply to `target`.
     pub fn check(self, target: &Target) -> Result<()> {
-        match (matches!(self, Self::R2 | Self::Rmse), target.task() == Task::Regression) {
-            (false, true) => {
-                Err(Error::setting("scoring", "r2 or rmse for regression", self.name()))
-            }
-            (true, false) => Err(Error::setting(
-                "scoring",
-                "auc, log_loss, accuracy or macro_f1 for classes",
-                self.name(),
-            )),
-            _ => Ok(()),
-        }
+        let rule = match (matches!(self, Self::R2 | Self::Rmse), target.task() == Task::Regression)
+        {
+            (false, true) => "r2 or rmse for regression",
+            (true, false) => "auc, log_loss, accuracy or macro_f1 for classes",
+            _ => return Ok(()),
+        };
+        Err(Error::setting("scoring", rule, serde_json::json!(self).as_str().unwrap_or_default()))
     }
 
     /// Scores `predicted`: a value for each row, or each row's probabilities, class after class.
@@ -83,24 +79,21 @@ impl Measure {
                 let of_class = |class| {
                     auc(&predicted[class * rows..][..rows], |i| codes[i] as usize == class, weights)
                 };
-                mean_of_defined((usize::from(labels.len() == 2)..labels.len()).map(of_class))
+                Self::mean((usize::from(labels.len() == 2)..labels.len()).map(of_class))
             }
             (Self::Accuracy | Self::MacroF1, Target::Classes { codes, labels }) => {
                 // For each class: the weight that is rightly in it, and that is or is said to be.
                 let mut tallies = vec![(0.0, 0.0); labels.len()];
                 for (row, (&code, weight)) in codes.iter().zip(weights).enumerate() {
                     let probability = |class: usize| predicted[class * codes.len() + row];
-                    let better = |best, class| {
-                        if probability(class) > probability(best) { class } else { best }
-                    };
-                    let said = (1..labels.len()).fold(0, better);
+                    let said = most_probable(labels.len(), probability);
                     tallies[said].0 += if said == code as usize { *weight } else { 0.0 };
                     tallies[said].1 += weight;
                     tallies[code as usize].1 += weight;
                 }
                 match self {
                     Self::Accuracy => tallies.iter().map(|(right, _)| right).sum::<f64>() / total,
-                    _ => mean_of_defined(tallies.iter().map(|(right, both)| 2.0 * right / both)),
+                    _ => Self::mean(tallies.iter().map(|(right, both)| 2.0 * right / both)),
                 }
             }
             _ => f64::NAN,
@@ -109,14 +102,15 @@ impl Measure {
 
     /// The mean of the scores that are defined.
     pub fn mean(scores: impl IntoIterator<Item = f64>) -> f64 {
-        mean_of_defined(scores)
+        let defined = scores.into_iter().filter(|score| !score.is_nan());
+        let (sum, count) = defined.fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
+        sum / count
     }
 }
 
-fn mean_of_defined(values: impl IntoIterator<Item = f64>) -> f64 {
-    let defined = values.into_iter().filter(|value| !value.is_nan());
-    let (sum, count) = defined.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+/// The first of the classes with the largest probability.
+pub(crate) fn most_probable(classes: usize, probability: impl Fn(usize) -> f64) -> usize {
+    (1..classes).fold(0, |best, it| if probability(it) > probability(best) { it } else { best })
 }
 
 pub(super) fn total_log_loss(probabilities: &[f64], codes: &[u32], weights: &[f64]) -> f64 {

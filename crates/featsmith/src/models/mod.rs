@@ -6,35 +6,34 @@ mod measure;
 mod ridge;
 mod tree;
 
+pub(crate) use design::MAX_LEVELS;
 pub use design::{Design, Encoding, Spread, Term};
 pub use logistic::Logistic;
 pub(crate) use logistic::{descent, softmax};
+pub(crate) use measure::most_probable;
 pub use measure::{Measure, auc};
-pub use ridge::Ridge;
+pub use ridge::{Penalty, Ridge};
 pub use tree::{Node, Split, Tree};
 
 use crate::linalg::{self, Mat, MatRef, column};
-use crate::{Context, Result, Target};
+use crate::{Context, Result, Supervision, Target};
 
 /// Ridge regression for a quantity, logistic regression for classes.
 #[derive(Debug, Clone)]
 pub enum Linear {
-    /// With its penalty chosen by leave-one-out error.
+    /// With its penalty chosen by leaving out each row or group.
     Ridge(Ridge),
     /// With a penalty of 1, which is scikit-learn's default.
     Logistic(Logistic),
 }
 
 impl Linear {
-    /// Fits the model that suits `target`. Call it inside [`Context::run`].
-    pub fn fit(
-        design: &Design,
-        target: &Target,
-        weights: &[f64],
-        context: &Context,
-    ) -> Result<Self> {
-        Ok(match target {
-            Target::Quantity(values) => Self::Ridge(Ridge::fit(design, values, weights)?),
+    /// Fits the model that suits the target. Call it inside [`Context::run`].
+    pub fn fit(design: &Design, known: &Supervision, context: &Context) -> Result<Self> {
+        let (weights, penalty) =
+            (&known.unit_weights(), Penalty::Validated(known.groups.as_deref()));
+        Ok(match &known.target {
+            Target::Quantity(values) => Self::Ridge(Ridge::fit(design, values, weights, penalty)?),
             Target::Classes { codes, labels } => {
                 let mut model = Logistic::new(design.width(), labels.len());
                 model.fit(design, codes, weights, 1e-6, context)?;

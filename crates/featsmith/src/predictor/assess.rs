@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::PredictorSettings;
-use crate::held_out::{Division, MAX_ROWS, in_each_fold};
-use crate::models::Measure;
-use crate::supervision::pick;
+use super::{Augmented, PredictorSettings};
+use crate::held_out::{Division, in_each_fold};
+use crate::models::{Measure, most_probable};
 use crate::{Context, Recipe, Result, Supervision, Table, Target};
 
 /// Cross-validated scores of the model and of plainer ones, on the same folds.
@@ -73,7 +72,7 @@ impl PredictorSettings {
         self.check(table, supervision, context)?;
         let predict = |division, context: &Context| self.predict_fold(division, earlier, context);
         let (folds, rows) =
-            in_each_fold((table, supervision), MAX_ROWS, self.seed, context, predict)?;
+            in_each_fold((table, supervision), earlier, self.seed, context, predict)?;
         let (tests, predictions): (Vec<Supervision>, Vec<Predictions>) = folds.into_iter().unzip();
         let measures = match supervision.target {
             Target::Quantity(_) => vec![Measure::R2, Measure::Rmse],
@@ -102,18 +101,22 @@ impl PredictorSettings {
         context: &Context,
     ) -> Result<(Supervision, Predictions)> {
         let mut it = Division { known: self.weighted(division.known), ..division };
-        let predict = |train: &Table, known: &Supervision, test: &Table| {
-            self.fit_as_given(train, known, context)?.predict(test)
+        let predict = |train: &Table, known: &Supervision, test: &Table, penalty| {
+            self.fit_as_given(train, known, penalty, context)?.predict(test)
         };
-        let mut all = vec![(Variant::Plain, predict(&it.train, &it.known, &it.test)?)];
+        let mut all = vec![(Variant::Plain, predict(&it.train, &it.known, &it.test, None)?)];
         if let Some(earlier) = earlier {
             it.prepare(earlier, context)?;
-            all.push((Variant::Prepared, predict(&it.train, &it.known, &it.test)?));
+            all.push((Variant::Prepared, predict(&it.train, &it.known, &it.test, None)?));
         }
         if self.n_sets > 0 {
-            let ((more, known), sources) = self.augmented(&it.train, &it.known, context)?;
-            all.push((Variant::Repeated, predict(&it.train.take(&sources), &known, &it.test)?));
-            all.push((Variant::Augmented, predict(&more, &known, &it.test)?));
+            let Augmented { table: more, known, sources, penalty } =
+                self.augmented(&it.train, &it.known, context)?;
+            all.push((
+                Variant::Repeated,
+                predict(&it.train.take(&sources), &known, &it.test, penalty)?,
+            ));
+            all.push((Variant::Augmented, predict(&more, &known, &it.test, penalty)?));
         }
         Ok((it.held_out, all))
     }
@@ -129,8 +132,8 @@ fn class_scores<'a>(
     let mut classes: Vec<ClassScore> = labels.iter().map(empty).collect();
     for (test, probabilities) in folds {
         for row in 0..test.rows() {
-            let places = Vec::from_iter((0..labels.len()).map(|class| class * test.rows() + row));
-            let said = super::rules::most_probable(&pick(probabilities, &places));
+            let said =
+                most_probable(labels.len(), |class| probabilities[class * test.rows() + row]);
             let truth = test.target.stratum(row);
             classes[truth].rows += 1;
             classes[said].predicted += 1;

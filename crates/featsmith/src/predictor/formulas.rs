@@ -34,6 +34,7 @@ impl Predictor {
         let column = Formula::Column(term.column);
         match term.level.as_deref() {
             None => column.adjusted(Adjustment::Impute(term.spread.mean)),
+            Some(_) if self.columns.numbers(term.column).is_ok() => column.is(Condition::Nan),
             Some(level) if is_boolean(&self.columns.columns()[term.column]) => {
                 column.is(Condition::Truth(level.eq_ignore_ascii_case("true")))
             }

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use crate::augment::{AugmentSettings, Design};
 use crate::evidence::SMALL_TREE_DEPTH;
 use crate::generate::Model;
-use crate::models::{Encoding, Linear, Term};
+use crate::models::{Encoding, Linear, MAX_LEVELS, Penalty, Ridge, Term};
 use crate::supervision::pick;
 use crate::{Column, Context, Error, Result, Supervision, Table, Target};
 
@@ -85,28 +85,36 @@ pub enum Form {
     Tree(Rule),
 }
 
-/// Rows to train on.
-type Rows<'a> = (Table<'a>, Supervision);
+/// The rows followed by their PV-sets.
+struct Augmented {
+    table: Table<'static>,
+    known: Supervision,
+    /// The row that each was made from.
+    sources: Vec<usize>,
+    /// For ridge regression, which could not choose its own among near copies.
+    penalty: Option<f64>,
+}
 
 impl PredictorSettings {
     /// Fits the model to all the rows, or to a sample of a very large table.
     pub fn fit(&self, table: &Table, known: &Supervision, context: &Context) -> Result<Predictor> {
         self.check(table, known, context)?;
-        let terms = |column: &Column| match column {
+        let levels = |column: &Column| match column {
             Column::Categorical(labels) => labels.levels.len(),
-            _ => 1,
+            _ => 0,
         };
-        let width: usize = table.columns().iter().map(terms).sum();
+        let width =
+            table.width() + table.columns().iter().map(levels).sum::<usize>().min(MAX_LEVELS);
         let limit = (MAX_CELLS / width.max(1)).max(FEWEST_SAMPLED_ROWS);
         let sample = (table.rows() > limit).then(|| known.sample(limit, self.seed));
         let sample = sample.map(|rows| (table.take(&rows), known.take(&rows)));
         let (table, known) = sample.as_ref().map_or((table, known), |(rows, known)| (rows, known));
-        let known = self.weighted(known.clone());
+        let known = self.weighted(known.clone().with_copies_grouped(table));
         context.run(|| match self.n_sets {
-            0 => self.fit_as_given(table, &known, context),
+            0 => self.fit_as_given(table, &known, None, context),
             _ => {
-                let ((table, known), _) = self.augmented(table, &known, context)?;
-                self.fit_as_given(&table, &known, context)
+                let more = self.augmented(table, &known, context)?;
+                self.fit_as_given(&more.table, &more.known, more.penalty, context)
             }
         })
     }
@@ -117,6 +125,13 @@ impl PredictorSettings {
             return Err(Error::setting("max_depth", rule, self.max_depth));
         }
         known.check(table)?;
+        if let Target::Classes { labels, .. } = &known.target
+            && let [only] = &labels[..]
+        {
+            return Err(Error::Data(format!(
+                "the target is always '{only}', so there is nothing to predict"
+            )));
+        }
         table.check_finite(context)
     }
 
@@ -124,35 +139,45 @@ impl PredictorSettings {
         if self.balanced { known.with_balanced_classes() } else { known }
     }
 
-    /// The rows followed by their PV-sets, and the source of each.
     fn augmented(
         &self,
         table: &Table,
         known: &Supervision,
         context: &Context,
-    ) -> Result<(Rows<'static>, Vec<usize>)> {
+    ) -> Result<Augmented> {
         let settings =
             AugmentSettings { n_sets: self.n_sets, seed: self.seed, ..AugmentSettings::default() };
         let (response, groups) = (known.target.clone().into(), known.groups.clone());
         let augmenter =
             settings.fit(table, &Design { response, groups, ..Design::default() }, context)?;
+        let penalty = match (self.model, &known.target) {
+            (Model::Linear, Target::Quantity(_)) => {
+                self.fit_as_given(table, known, None, context)?.penalty()
+            }
+            _ => None,
+        };
+        let penalty = penalty.map(|of_one_set| of_one_set * (1 + self.n_sets) as f64);
         let sources = augmenter.sources();
         let weights = known.weights.as_ref().map(|it| pick(it, &sources));
         let known = Supervision { weights, ..Supervision::new(known.target.take(&sources)) };
-        Ok(((augmenter.resample(context)?.0, known), sources))
+        Ok(Augmented { table: augmenter.resample(context)?.0, known, sources, penalty })
     }
 
     fn fit_as_given(
         &self,
         table: &Table,
         known: &Supervision,
+        penalty: Option<f64>,
         context: &Context,
     ) -> Result<Predictor> {
         let (target, weights) = (&known.target, known.unit_weights());
-        let (encoding, design) = Encoding::learn(table, &weights)?;
-        let form = match self.model {
-            Model::Linear => Form::Linear(Linear::fit(&design, target, &weights, context)?),
-            Model::Tree => {
+        let (encoding, design) = Encoding::learn_with(table, &weights, self.model == Model::Tree)?;
+        let form = match (self.model, target, penalty) {
+            (Model::Linear, Target::Quantity(values), Some(it)) => Form::Linear(Linear::Ridge(
+                Ridge::fit(&design, values, &weights, Penalty::Given(it))?,
+            )),
+            (Model::Linear, ..) => Form::Linear(Linear::fit(&design, known, context)?),
+            (Model::Tree, ..) => {
                 let growth =
                     rules::Growth { table, terms: &encoding.terms, design: &design, target };
                 Form::Tree(growth.grow(&weights, self.max_depth, context)?)
@@ -170,7 +195,7 @@ impl PredictorSettings {
 impl Predictor {
     /// For a table with the training table's columns: a value for each row, or each row's
     /// probabilities, class after class.
-    pub fn predict(&self, table: &Table) -> Result<Vec<f64>> {
+    fn predict(&self, table: &Table) -> Result<Vec<f64>> {
         Ok(match &self.form {
             Form::Linear(model) => model.predict(&self.encoding.design(table)?),
             Form::Tree(rule) => {
@@ -179,6 +204,11 @@ impl Predictor {
                 (0..rule.value.len()).flat_map(output).collect()
             }
         })
+    }
+
+    fn penalty(&self) -> Option<f64> {
+        let Form::Linear(Linear::Ridge(ridge)) = &self.form else { return None };
+        Some(ridge.penalty)
     }
 
     /// A term as people read it: its column's name, and its level if it has one.

@@ -1,6 +1,6 @@
 //! A small tree in the columns' own units.
 
-use crate::models::{Design, Split, Term, Tree};
+use crate::models::{Design, Split, Term, Tree, most_probable};
 use crate::{Column, Context, Result, Table, Target};
 
 /// What a tree knows of the rows that come this far, and what it asks of them next.
@@ -21,7 +21,7 @@ pub struct Test {
     pub term: Term,
     /// For numbers: the roundest one in the middle of the gap between the branches.
     pub threshold: f64,
-    /// The branch that missing numbers take, if the training rows had any.
+    /// The branch that missing numbers take, if any training row that came this far had one.
     pub missing: Option<usize>,
     /// For values up to the threshold, or without the level; then for the others.
     pub branches: [Rule; 2],
@@ -35,7 +35,7 @@ impl Rule {
 
     /// The class with the largest share.
     pub fn class(&self) -> usize {
-        most_probable(&self.value)
+        most_probable(self.value.len(), |class| self.value[class])
     }
 
     /// The tree without the tests that change no row's class.
@@ -54,6 +54,7 @@ impl Rule {
         let Some(test) = &self.test else { return self };
         let is_second = match &table.columns()[test.term.column] {
             Column::Categorical(labels) => labels.label(row) == test.term.level.as_deref(),
+            Column::Numeric(numbers) if test.term.level.is_some() => numbers.get(row).is_nan(),
             Column::Numeric(numbers) if !numbers.get(row).is_nan() => {
                 numbers.get(row) > test.threshold
             }
@@ -92,18 +93,14 @@ impl Growth<'_> {
                 above.iter().map(own_units).fold(f64::MAX, f64::min),
             );
             let numbers = self.table.numbers(term.column);
-            let has_missing = numbers.is_ok_and(|it| it.iter().any(f64::is_nan));
+            let has_missing = term.level.is_none()
+                && numbers.is_ok_and(|it| rows.iter().any(|&row| it.get(row).is_nan()));
             let missing = has_missing.then_some(usize::from(term.spread.mean > threshold));
             let branches = [self.rule(tree, children, below), self.rule(tree, children + 1, above)];
             Box::new(Test { term, threshold, missing, branches })
         };
         Rule { counts, value: node.value.clone(), test: node.split.map(test) }
     }
-}
-
-/// The first of the classes with the largest share.
-pub(super) fn most_probable(shares: &[f64]) -> usize {
-    (1..shares.len()).fold(0, |best, class| if shares[class] > shares[best] { class } else { best })
 }
 
 /// The number with the fewest digits in the middle half of a gap.

@@ -112,6 +112,12 @@ impl Recipe {
         &self.plan(outputs).labelled
     }
 
+    /// Whether some computed output reads this input, as numbers or as labels.
+    pub fn computes_with(&self, input: usize) -> bool {
+        let Plan { read, labelled, .. } = self.plan(Outputs::Computed);
+        read.binary_search(&input).is_ok() || labelled.binary_search(&input).is_ok()
+    }
+
     /// Refuses an output of `rows` rows that, with its names, would not fit in memory.
     pub fn ensure_fits(&self, rows: usize, outputs: Outputs, cell_bytes: usize) -> Result<()> {
         let cells = rows as f64 * self.output_width(outputs) as f64;

@@ -8,6 +8,7 @@ use super::program::Program;
 use super::{Counts, Pairs};
 use crate::linalg::column_cells;
 use crate::memory::Buffer;
+use crate::table::find_cell;
 use crate::{Context, Error, Result, Table};
 
 /// The fewest rows computed at a time.
@@ -113,9 +114,17 @@ impl Job<'_> {
             let block = out.rb_mut().subrows_mut(start, block_rows.min(rows - start));
             counts += machine
                 .run(first_row + start, block)
-                .map_err(|(j, row)| Error::Infinite { column: self.names[j].clone(), row })?;
+                .map_err(|cell| self.infinite(program, cell))?;
         }
         Ok(counts)
+    }
+
+    /// Which cell a machine meets depends on the threads, so the error names the table's first.
+    fn infinite(&self, program: &Program, met: (usize, usize)) -> Error {
+        let numbers = |&j: &usize| Some((j, self.table.numbers(self.positions[j]).ok()?));
+        let columns = Vec::from_iter(program.loaded.iter().filter_map(numbers));
+        let (j, row) = find_cell(&columns, false, f64::is_infinite).unwrap_or(met);
+        Error::Infinite { column: self.names[j].clone(), row }
     }
 }
 

@@ -50,8 +50,7 @@ impl Diagnostics {
             let rule = "different numeric or boolean columns of the table";
             return Err(Error::setting("columns", rule, format!("{columns:?}")));
         }
-        let mut rows = supervision.sample(usize::MAX, 0);
-        rows.sort_unstable();
+        let rows = supervision.ordered_sample(usize::MAX, 0);
         context.run(|| {
             Self::new(&setup::read(table, supervision, rows, candidates)?, &subset, context)
         })

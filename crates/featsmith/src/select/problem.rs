@@ -9,11 +9,11 @@ use super::correlations::Symmetric;
 use super::model::Singles;
 use crate::linalg::MatRef;
 use crate::models::{Design, Spread};
-use crate::supervision::{Cv, pick};
+use crate::supervision::pick;
 use crate::{Result, Supervision, Target, memory, simd};
 
 /// The columns and rows that are read together, so that a row-major table stays in the cache.
-const TILE: (usize, usize) = (16, 64);
+const TILE: (usize, usize) = (16, 256);
 
 /// Columns are numbered from zero here; `columns` and `rows` lead back to the table.
 pub(super) struct Problem {
@@ -109,12 +109,7 @@ impl Problem {
 
     /// The problem that the given rows pose alone.
     pub fn take(&self, rows: &[usize]) -> Result<Self> {
-        let mut supervision = self.supervision.take(rows);
-        // The caller's splits need not leave any split among these rows.
-        if supervision.folds(0).is_err() {
-            supervision.cv = Cv::Shuffled(5);
-            supervision.groups.take_if(|groups| groups.iter().all(|&it| it == groups[0]));
-        }
+        let supervision = self.supervision.take_to_learn(rows);
         let read = |j, part: Range<usize>, out: &mut [f64]| self.gather(j, &rows[part], out);
         Self::new(pick(&self.rows, rows), self.columns.clone(), supervision, read)
     }

@@ -29,7 +29,7 @@ pub(super) struct Wishes<'a> {
     pub min_gain: f64,
     pub protect: &'a [String],
     pub together: &'a [Vec<String>],
-    pub max_rows: Option<usize>,
+    pub sample_size: Option<usize>,
     pub resamples: usize,
     pub seed: u64,
 }
@@ -78,9 +78,8 @@ impl Wishes<'_> {
         let sets = self.sets(table, &columns)?;
 
         let limit = self.row_limit(supervision, columns.len(), with_estimator);
-        let mut rows = supervision.sample(limit, self.seed);
-        rows.sort_unstable();
-        let usable = supervision.unit_weights().iter().filter(|&&weight| weight > 0.0).count();
+        let (rows, usable) =
+            (supervision.ordered_sample(limit, self.seed), supervision.usable_rows());
         if rows.len() < usable {
             let (taken, usable) = (readable_count(rows.len()), readable_count(usable));
             notes.push(format!("Learnt from a sample of {taken} of the {usable} rows."));
@@ -123,7 +122,7 @@ impl Wishes<'_> {
         for (name, value, least) in [
             ("n_features", self.n_features, 1),
             ("max_features", self.max_features, 1),
-            ("max_rows", self.max_rows, 10),
+            ("sample_size", self.sample_size, 10),
             ("n_resamples", Some(self.resamples).filter(|&count| count > 0), 2),
         ] {
             if let Some(value) = value.filter(|&value| value < least) {
@@ -156,7 +155,7 @@ impl Wishes<'_> {
             None if with_estimator => MOST_COSTLY_ROWS,
             None => MOST_ROWS,
         };
-        self.max_rows.unwrap_or(by_model.min(MOST_CELLS / width).max(FEWEST_SAMPLED_ROWS))
+        self.sample_size.unwrap_or(by_model.min(MOST_CELLS / width).max(FEWEST_SAMPLED_ROWS))
     }
 }
 
@@ -191,7 +190,8 @@ pub(super) fn read(
         }
         Column::Opaque => out.fill(f64::NAN),
     };
-    Problem::new(rows.clone(), columns.clone(), supervision.take(&rows), read)
+    let known = supervision.take(&rows).with_copies_among(table, &rows);
+    Problem::new(rows.clone(), columns.clone(), known, read)
 }
 
 /// The named columns' places among the candidates. Other columns pass through in any case, which

@@ -71,7 +71,7 @@ impl Validation<'_> {
         let split = &self.splits[0];
         let rows = split.train.rows.iter().step_by(split.train.rows.len().div_ceil(GLANCE));
         let train = self.problem.take(&rows.copied().collect::<Vec<_>>())?;
-        Ok(self.walk_from(&train, split, path, true, &Clock::start(self.context, None))?.clear)
+        Ok(self.walk_from(&train, split, path, true, &Clock::start(self.context))?.clear)
     }
 
     /// Whether some subset on the path beats a constant prediction.

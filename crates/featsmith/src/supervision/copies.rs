@@ -2,50 +2,74 @@
 
 use std::hash::Hasher;
 
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashSet, FxHasher};
 
-use super::Supervision;
+use super::{Supervision, renumber};
 use crate::{Column, Table, Target};
+
+/// So many columns nearly always tell all rows apart, which saves reading the rest.
+const FIRST_COLUMNS: usize = 2;
+/// A column with fewer values is not fine enough to rule out that rows coincide by chance.
+const FEWEST_VALUES: usize = 25;
 
 impl Supervision {
     /// Makes a group of each set of identical rows, unless there are groups already.
     ///
     /// Where every column has few values, rows coincide by chance and each is real evidence; those
     /// are left alone.
-    pub fn with_copies_grouped(mut self, table: &Table) -> Self {
+    pub fn with_copies_grouped(self, table: &Table) -> Self {
+        self.with_copies_among(table, &Vec::from_iter(0..table.rows()))
+    }
+
+    /// The same for the supervision of these `rows` of `table`.
+    pub(crate) fn with_copies_among(mut self, table: &Table, rows: &[usize]) -> Self {
         if self.groups.is_some() {
             return self;
         }
-        let mut hashers = vec![FxHasher::default(); self.rows()];
-        let mut mix = |cell: &dyn Fn(usize) -> u64| {
-            for (row, hasher) in hashers.iter_mut().enumerate() {
-                // Round numbers differ only in their high bits, which this hash mixes poorly.
-                hasher.write_u64(cell(row) ^ (cell(row) >> 32));
-            }
+        let mut keys: Vec<u64> = match &self.target {
+            Target::Quantity(values) => values.iter().map(|value| value.to_bits()).collect(),
+            Target::Classes { codes, .. } => codes.iter().copied().map(u64::from).collect(),
         };
-        match &self.target {
-            Target::Quantity(values) => mix(&|row| values[row].to_bits()),
-            Target::Classes { codes, .. } => mix(&|row| u64::from(codes[row])),
-        }
-        for column in table.columns() {
-            match column {
-                Column::Numeric(numbers) => mix(&|row| numbers.get(row).to_bits()),
-                Column::Categorical(categories) => mix(&|row| u64::from(categories.codes[row])),
-                Column::Opaque => {}
+        keys.iter_mut().for_each(|key| *key = mixed(0, *key));
+        let (first, rest) = table.columns().split_at(FIRST_COLUMNS.min(table.width()));
+        for columns in [first, rest] {
+            for column in columns {
+                keys.iter_mut()
+                    .zip(cells(column, rows))
+                    .for_each(|(key, it)| *key = mixed(*key, it));
+            }
+            if distinct(&keys) == rows.len() {
+                return self;
             }
         }
-        let mut known = FxHashMap::default();
-        let group = |hasher: &FxHasher| {
-            let next = known.len() as u32;
-            *known.entry(hasher.finish()).or_insert(next)
+        let (groups, count) = renumber(&keys);
+        let is_fine_grained = |column: &Column| {
+            matches!(column, Column::Numeric(_))
+                && distinct(&cells(column, rows)) >= FEWEST_VALUES.max(count.div_ceil(4))
         };
-        let groups: Vec<u32> = hashers.iter().map(group).collect();
-        let is_fine_grained = |(_, numbers): (usize, &crate::table::Numbers)| {
-            4 * numbers.iter().map(f64::to_bits).collect::<FxHashSet<_>>().len() >= known.len()
-        };
-        if (100..self.rows()).contains(&known.len()) && table.numeric().any(is_fine_grained) {
-            self.groups = Some(groups);
+        if table.columns().iter().any(is_fine_grained) {
+            self.groups = Some(groups.into_iter().map(|group| group as u32).collect());
         }
         self
     }
+}
+
+/// The bits of a column's cells in `rows`; none for an opaque one.
+fn cells(column: &Column, rows: &[usize]) -> Vec<u64> {
+    match column {
+        Column::Numeric(numbers) => numbers.gather(rows).into_iter().map(f64::to_bits).collect(),
+        Column::Categorical(labels) => rows.iter().map(|&row| labels.codes[row].into()).collect(),
+        Column::Opaque => Vec::new(),
+    }
+}
+
+fn mixed(key: u64, cell: u64) -> u64 {
+    let mut hasher = FxHasher::with_seed(key as usize);
+    // Round numbers differ only in their high bits, which this hash mixes poorly.
+    hasher.write_u64(cell ^ (cell >> 32));
+    hasher.finish()
+}
+
+fn distinct(keys: &[u64]) -> usize {
+    FxHashSet::from_iter(keys.iter().copied()).len()
 }

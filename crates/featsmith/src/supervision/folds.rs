@@ -94,6 +94,17 @@ impl Supervision {
         Ok(folds)
     }
 
+    /// As [`Supervision::take`], for a step that makes folds of its own. The rows may hold none of
+    /// the caller's splits or a single group, and then get shuffled folds.
+    pub(crate) fn take_to_learn(&self, rows: &[usize]) -> Self {
+        let mut taken = self.take(rows);
+        if !matches!(taken.cv, Cv::Shuffled(_)) && taken.folds(0).is_err() {
+            taken.cv = Cv::Shuffled(5);
+        }
+        taken.groups.take_if(|groups| groups.iter().all(|&it| it == groups[0]));
+        taken
+    }
+
     fn shuffled_folds(&self, count: usize, seed: u64) -> Vec<Fold> {
         let stream = &mut random::stream(seed, "folds", 0);
         let fold_of_row = match &self.groups {
@@ -107,8 +118,15 @@ impl Supervision {
             }
         };
         let split = |fold| {
-            let (test, train) = (0..self.rows()).partition(|&row| fold_of_row[row] == fold);
-            Fold { train, test }
+            // Without a branch, which would be mispredicted at every test row.
+            let (mut train, mut test) = (vec![0; self.rows()], vec![0; self.rows()]);
+            let mut tested = 0;
+            for (row, &own) in fold_of_row.iter().enumerate() {
+                (train[row - tested], test[tested]) = (row, row);
+                tested += usize::from(own == fold);
+            }
+            train.truncate(self.rows() - tested);
+            Fold { train, test: test[..tested].to_vec() }
         };
         (0..count).map(split).collect()
     }

@@ -9,7 +9,7 @@ mod target;
 mod tests;
 
 pub use folds::{Cv, Fold};
-pub use target::{MAX_CLASSES, Target, Task};
+pub use target::{MAX_AUTOMATIC_CLASSES, MAX_CLASSES, Target, Task};
 
 use crate::{Error, Result, Table};
 
@@ -120,9 +120,9 @@ pub fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
 }
 
 /// Renumbers labels from zero in order of first appearance, and counts them.
-pub fn renumber(labels: &[u32]) -> (Vec<usize>, usize) {
+pub fn renumber<T: Copy + Eq + std::hash::Hash>(labels: &[T]) -> (Vec<usize>, usize) {
     let mut known = rustc_hash::FxHashMap::default();
-    let mut number = |label: &u32| {
+    let mut number = |label: &T| {
         let next = known.len();
         *known.entry(*label).or_insert(next)
     };

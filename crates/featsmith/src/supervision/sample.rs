@@ -17,10 +17,33 @@ impl Supervision {
     /// fit: then every group is thinned, and its rows keep their label.
     pub fn sample(&self, limit: usize, seed: u64) -> Vec<usize> {
         let stream = &mut random::stream(seed, "sample", 0);
-        let counts = |row: &usize| self.weights.as_ref().is_none_or(|weights| weights[*row] > 0.0);
-        let mut rows = Vec::from_iter((0..self.rows()).filter(counts));
+        if self.usable_rows() <= limit {
+            let rows = random::permutation(self.rows(), stream);
+            return rows.into_iter().filter(|&row| self.counts(row)).collect();
+        }
+        let mut rows = self.choose(limit, stream);
+        rows.shuffle(stream);
+        rows
+    }
+
+    /// The rows of [`Supervision::sample`], ascending.
+    pub(crate) fn ordered_sample(&self, limit: usize, seed: u64) -> Vec<usize> {
+        self.choose(limit, &mut random::stream(seed, "sample", 0))
+    }
+
+    /// The number of rows of positive weight.
+    pub fn usable_rows(&self) -> usize {
+        (0..self.rows()).filter(|&row| self.counts(row)).count()
+    }
+
+    fn counts(&self, row: usize) -> bool {
+        self.weights.as_ref().is_none_or(|weights| weights[row] > 0.0)
+    }
+
+    fn choose(&self, limit: usize, stream: &mut random::Stream) -> Vec<usize> {
+        let mut rows = Vec::from_iter((0..self.rows()).filter(|&row| self.counts(row)));
         if rows.len() <= limit {
-            return random::permutation(self.rows(), stream).into_iter().filter(counts).collect();
+            return rows;
         }
         let groups = self.groups.as_deref().map(renumber);
         let groups = groups.filter(|(_, groups)| groups * limit >= FEWEST_GROUPS * rows.len());
@@ -51,7 +74,6 @@ impl Supervision {
             }
         }
         rows.retain(|&row| chosen[unit(row)]);
-        rows.shuffle(stream);
         rows
     }
 }

@@ -6,7 +6,7 @@ use crate::table::{Categories, Column};
 use crate::{Error, Result};
 
 /// Whole numbers with at most this many values are classes, unless the user says otherwise.
-const MAX_AUTOMATIC_CLASSES: usize = 20;
+pub const MAX_AUTOMATIC_CLASSES: usize = 20;
 /// More classes than this are refused: such a column is an identifier or a quantity.
 pub const MAX_CLASSES: usize = 1000;
 

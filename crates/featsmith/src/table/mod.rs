@@ -85,6 +85,16 @@ impl<'a> Table<'a> {
         Self { names: Some(names), ..self }
     }
 
+    /// A table of other columns under the same names.
+    pub(crate) fn with_columns<'b>(
+        &self,
+        rows: usize,
+        columns: Vec<Column<'b>>,
+    ) -> Result<Table<'b>> {
+        debug_assert_eq!(columns.len(), self.width());
+        Ok(Table { names: self.names.clone(), ..Table::new(rows, columns)? })
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows

@@ -6,7 +6,7 @@ mod numbers;
 use std::sync::{Arc, OnceLock};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, LargeStringArray};
+use arrow_array::{Array, ArrayRef, StringViewArray};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::DataType;
@@ -60,7 +60,7 @@ impl Cache {
 /// A column's cells as text, empty where they are missing.
 pub enum Texts<'b> {
     Rows(&'b Rows, usize),
-    Array(LargeStringArray),
+    Array(StringViewArray),
 }
 
 impl Texts<'_> {
@@ -140,14 +140,14 @@ impl Batch<'_> {
 }
 
 /// Any array as text.
-fn printed(array: &ArrayRef) -> Result<LargeStringArray> {
+fn printed(array: &ArrayRef) -> Result<StringViewArray> {
     let array = match array.data_type() {
         // The moment is the same in UTC, which needs no database of time zones.
         DataType::Timestamp(unit, Some(_)) => {
             cast(array, &DataType::Timestamp(*unit, Some("+00:00".into())))?
         }
         stored if stored.is_string() => {
-            return Ok(cast(array, &DataType::LargeUtf8)?.as_string().clone());
+            return Ok(cast(array, &DataType::Utf8View)?.as_string_view().clone());
         }
         _ => array.clone(),
     };

@@ -63,7 +63,7 @@ pub struct ColumnInfo {
     /// Some cell of this numeric column is a word or is ambiguous.
     pub(crate) is_doubtful: bool,
     /// The user has said whether it is text or numbers.
-    pub(crate) declared: Option<Kind>,
+    pub declared: Option<Kind>,
 }
 
 impl ColumnInfo {

@@ -36,13 +36,13 @@ impl Equation {
     pub(crate) fn fit(table: &Table, known: &Supervision, context: &Context) -> Result<Self> {
         let weights = known.unit_weights();
         let (Encoding { mut terms }, design) = Encoding::learn(table, &weights)?;
-        let mut model = Linear::fit(&design, &known.target, &weights, context)?;
+        let mut model = Linear::fit(&design, known, context)?;
         let all_terms = terms.len();
         if all_terms > MOST_TERMS {
             let strongest = largest(&effects(&model), MOST_TERMS);
             let mut short = Design::with_room(design.rows(), MOST_TERMS)?;
             strongest.iter().for_each(|&term| short.push(design.column(term + 1)));
-            model = Linear::fit(&short, &known.target, &weights, context)?;
+            model = Linear::fit(&short, known, context)?;
             terms = strongest.iter().map(|&term| terms[term].clone()).collect();
         }
         Ok(Self { all_terms, is_refitted: all_terms > MOST_TERMS, ..Self::of(&terms, &model) })

@@ -34,9 +34,6 @@ pub struct Args {
     /// A column that must stay (repeatable)
     #[arg(long, value_name = "COL")]
     protect: Vec<String>,
-    /// Sample a taller table [default: as suits the model]
-    #[arg(long, value_name = "N")]
-    max_rows: Option<usize>,
     /// Measure stability by choosing again on this many resamples
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(super) resamples: usize,
@@ -74,7 +71,7 @@ struct GeneticArgs {
     #[arg(long)]
     no_polish: bool,
     /// Give the best subset so far after this long, the held-out score included
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = choices::seconds)]
     time_limit: Option<f64>,
 }
 
@@ -112,23 +109,21 @@ pub(super) enum Settings {
 }
 
 impl Args {
-    /// Refuses options that the method would ignore, and a time limit before it is shared out.
+    /// Refuses options that the method would ignore.
     pub(super) fn check(&self) -> anyhow::Result<()> {
         let (unused, options, other) = match self.method {
             Method::Genetic => (*self.qp == QpArgs::default(), "Quadratic programming", "qp"),
             Method::Qp => (*self.genetic == GeneticArgs::default(), "Genetic search", "genetic"),
         };
-        if let Some(seconds) = self.genetic.time_limit {
-            anyhow::ensure!(seconds > 0.0, "--time-limit must be positive, got {seconds}");
-        }
         anyhow::ensure!(unused, "the options under '{options}' in --help need --method {other}");
         Ok(())
     }
 
     /// The settings of a fit that has this share of the time limit.
     pub(super) fn settings(&self, share_of_time: f64, n_resamples: usize) -> Settings {
-        let Self { n_features, max_features, min_gain, max_rows, ref genetic, ref qp, .. } = *self;
+        let Self { n_features, max_features, min_gain, ref genetic, ref qp, .. } = *self;
         let (protect, scoring, seed) = (self.protect.clone(), self.scoring, self.data.seed);
+        let sample_size = self.data.sample.map(usize::from);
         let members = |set: &String| set.split(',').map(String::from).collect();
         match self.method {
             Method::Genetic => Settings::Genetic(GeneticSettings {
@@ -145,7 +140,7 @@ impl Args {
                 protect,
                 together: genetic.together.iter().map(members).collect(),
                 time_limit: genetic.time_limit.map(|seconds| seconds * share_of_time),
-                max_rows,
+                sample_size,
                 n_resamples,
                 seed,
             }),
@@ -160,7 +155,7 @@ impl Args {
                 scoring,
                 protect,
                 max_candidates: qp.max_candidates.unwrap_or(QpSettings::default().max_candidates),
-                max_rows,
+                sample_size,
                 n_resamples,
                 seed,
             }),

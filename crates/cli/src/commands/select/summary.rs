@@ -13,6 +13,7 @@ use crate::print;
 /// The whole result. Its positions count along `inputs`.
 pub(super) fn json(
     table: &Table,
+    group: Option<&str>,
     selection: &Selection,
     evidence: Option<&Evidence>,
 ) -> Result<()> {
@@ -23,6 +24,7 @@ pub(super) fn json(
     let mut result = serde_json::to_value(selection)?;
     result["selected"] = selection.choice().columns.iter().map(|&j| table.name(j)).collect();
     result["inputs"] = table.names().iter().cloned().collect();
+    result["group"] = group.into();
     result["held_out"] = evidence.map(held_out).into();
     print::json(&result)
 }

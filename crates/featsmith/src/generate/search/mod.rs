@@ -122,7 +122,7 @@ impl SearchSettings {
     ) -> Result<Search> {
         self.check()?;
         supervision.check(table)?;
-        let clock = Clock::start(context, self.time_limit);
+        let clock = Clock::with_limit(context, self.time_limit)?;
         let step = Step::new("search", self, true);
         let recipe = |found: &[Found]| {
             Recipe::extending(table, found.iter().map(|it| it.formula.clone().into()), step.clone())
@@ -199,11 +199,6 @@ impl SearchSettings {
         if self.operators.is_empty() {
             return Err(Error::setting("operators", "at least one", "none"));
         }
-        match self.time_limit {
-            Some(seconds) if seconds.is_nan() || seconds <= 0.0 => {
-                Err(Error::setting("time_limit", "a positive number of seconds", seconds))
-            }
-            _ => Ok(()),
-        }
+        Ok(())
     }
 }

@@ -91,6 +91,16 @@ impl<'a> Problem<'a> {
         self.weights.len()
     }
 
+    /// The number of groups, or else of rows.
+    pub fn independent_rows(&self) -> usize {
+        self.groups.as_ref().map_or(self.rows(), |&(_, count)| count)
+    }
+
+    /// The mean size of a group; 1 without groups.
+    pub fn rows_per_group(&self) -> f64 {
+        self.rows() as f64 / self.independent_rows() as f64
+    }
+
     /// `count` at the default effort, scaled to the effort asked for.
     pub fn scaled(&self, count: f64) -> usize {
         (count * self.settings.effort.sqrt()).round() as usize

@@ -65,7 +65,11 @@ impl Lowering {
                 clean(value)
             }
             Operation::Label(j, condition) => {
-                clean(self.named(indicator(Expression::Label(*j, condition.clone()))))
+                let mut holds = Expression::Label(*j, condition.clone());
+                if let Some(other) = condition.respelled() {
+                    holds = holds.with(Function::Or, Expression::Label(*j, other));
+                }
+                clean(self.named(indicator(holds)))
             }
             Operation::Constant(value) => clean((*value).into()),
             Operation::Unary(operator) => self.unary(*operator, a),

@@ -65,7 +65,7 @@ impl GeneticSettings {
         context: &Context,
     ) -> Result<GeneticSelection> {
         self.check()?;
-        let clock = Clock::start(context, self.time_limit);
+        let clock = Clock::with_limit(context, self.time_limit)?;
         context.run(|| {
             let setup = self.wishes().set_up(table, supervision, estimator.is_some(), context)?;
             self.select(table, &setup, estimator, &clock, context)

@@ -41,7 +41,7 @@ pub struct GeneticSettings {
     /// Seconds after which to return the best subset so far.
     pub time_limit: Option<f64>,
     /// A taller table is sampled; by default the limit suits the model.
-    pub max_rows: Option<usize>,
+    pub sample_size: Option<usize>,
     /// The resamples that measure stability; none by default.
     pub n_resamples: usize,
     /// Decides all that is random.
@@ -64,7 +64,7 @@ impl Default for GeneticSettings {
             protect: Vec::new(),
             together: Vec::new(),
             time_limit: None,
-            max_rows: None,
+            sample_size: None,
             n_resamples: 0,
             seed: 0,
         }
@@ -84,12 +84,7 @@ impl GeneticSettings {
                 return Err(Error::setting(name, "from 0 to 1", value));
             }
         }
-        match self.time_limit.filter(|seconds| seconds.is_nan() || *seconds <= 0.0) {
-            Some(seconds) => {
-                Err(Error::setting("time_limit", "a positive number of seconds", seconds))
-            }
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     /// Whether the search may end once it stalls. Without swaps it gains too slowly for that, and a
@@ -105,7 +100,7 @@ impl GeneticSettings {
             min_gain: self.min_gain,
             protect: &self.protect,
             together: &self.together,
-            max_rows: self.max_rows,
+            sample_size: self.sample_size,
             resamples: self.n_resamples,
             seed: self.seed,
         }

@@ -102,7 +102,7 @@ impl QpSettings {
             })
         };
         let validation = Validation { problem, splits, judge, min_gain: self.min_gain, context };
-        let clock = &Clock::start(context, None);
+        let clock = &Clock::start(context);
         let validate = || match self.threshold.is_some() || size.is_some() {
             true => validation.helps(&path, clock).map(|helps| Verdict::of_size(0, helps)),
             false => validation.size(&path, clock),

@@ -43,7 +43,7 @@ pub struct QpSettings {
     /// Only this many columns, the most relevant, enter the programme.
     pub max_candidates: usize,
     /// A taller table is sampled; by default the limit suits the model.
-    pub max_rows: Option<usize>,
+    pub sample_size: Option<usize>,
     /// The resamples that measure stability; none by default.
     pub n_resamples: usize,
     /// Decides the folds and samples.
@@ -63,7 +63,7 @@ impl Default for QpSettings {
             scoring: None,
             protect: Vec::new(),
             max_candidates: 5000,
-            max_rows: None,
+            sample_size: None,
             n_resamples: 0,
             seed: 0,
         }
@@ -97,7 +97,7 @@ impl QpSettings {
             min_gain: self.min_gain,
             protect: &self.protect,
             together: &[],
-            max_rows: self.max_rows,
+            sample_size: self.sample_size,
             resamples: self.n_resamples,
             seed: self.seed,
         }

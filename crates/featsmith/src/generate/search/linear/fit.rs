@@ -2,7 +2,7 @@
 
 use super::super::problem::Problem;
 use crate::linalg::{self, Mat, column, column_mut, product_cells};
-use crate::models::{Design, Logistic, Ridge, Spread, penalised_factor};
+use crate::models::{Design, Logistic, Penalty, Ridge, Spread, penalised_factor};
 use crate::{Result, Target, simd};
 
 /// The least ridge penalty, per row. What it hides is lost in single precision anyway.
@@ -39,6 +39,8 @@ pub(super) struct Fit<'a> {
     /// The ridge penalty on each column but the intercept.
     penalty: f64,
     least_penalty: f64,
+    /// The penalty that validation chose, if the columns are crowded.
+    validated_penalty: Option<f64>,
     pub outputs: Vec<Output>,
     /// The sum of squared errors, or twice the penalised log-loss.
     pub deviance: f64,
@@ -49,19 +51,17 @@ pub(super) struct Fit<'a> {
 impl<'a> Fit<'a> {
     pub fn new(problem: &'a Problem, design: Design) -> Result<Self> {
         let (weights, rows) = (&problem.weights, problem.rows() as f64);
-        let (family, penalty, null_deviance) = match &problem.supervision.target {
+        let (family, validated_penalty, null_deviance) = match &problem.supervision.target {
             Target::Quantity(values) => {
                 let mut target = values.clone();
                 Spread::of(values, weights).inspect(|spread| spread.standardise(&mut target));
-                // With few rows to a column, an unpenalised fit would leave no residuals to explain.
-                let crowded = rows < 4.0 * design.width() as f64;
-                let penalty = if crowded {
-                    Ridge::fit(&design, &target, weights)?.penalty.min(rows / 10.0)
-                } else {
-                    0.0
-                };
+                // With few rows or groups to a column, an unpenalised fit would leave no residuals
+                // to explain.
+                let crowded = problem.independent_rows() < 4 * design.width();
+                let validated = Penalty::Validated(problem.supervision.groups.as_deref());
+                let ridge = crowded.then(|| Ridge::fit(&design, &target, weights, validated));
                 let gram = design.weighted_gram(weights, 0.0);
-                (Family::Gaussian { target, gram }, penalty.max(LEAST_PENALTY * rows), rows)
+                (Family::Gaussian { target, gram }, ridge.transpose()?.map(|it| it.penalty), rows)
             }
             Target::Classes { codes, labels } => {
                 let mut totals = vec![0.0; labels.len()];
@@ -70,12 +70,15 @@ impl<'a> Fit<'a> {
                     .zip(weights)
                     .for_each(|(&code, weight)| totals[code as usize] += weight);
                 let entropy: f64 = totals.iter().map(|total| total * simd::ln(rows / total)).sum();
-                (
-                    Family::Logistic(Logistic::new(design.width(), labels.len())),
-                    Logistic::penalty(1),
-                    2.0 * entropy,
-                )
+                (Family::Logistic(Logistic::new(design.width(), labels.len())), None, 2.0 * entropy)
             }
+        };
+        let penalty = match family {
+            // A larger one would hide what a formula can do.
+            Family::Gaussian { .. } => {
+                validated_penalty.unwrap_or(0.0).min(rows / 10.0).max(LEAST_PENALTY * rows)
+            }
+            Family::Logistic(_) => Logistic::penalty(1),
         };
         let mut fit = Self {
             problem,
@@ -83,12 +86,22 @@ impl<'a> Fit<'a> {
             family,
             penalty,
             least_penalty: penalty,
+            validated_penalty,
             outputs: Vec::new(),
             deviance: 0.0,
             null_deviance,
         };
         fit.solve()?;
         Ok(fit)
+    }
+
+    /// Whether the columns explain about as little as those of noise would.
+    pub fn tells_nothing(&self) -> bool {
+        if let Some(validated) = self.validated_penalty {
+            return validated > self.penalty;
+        }
+        let spent = self.design.width() as f64 * self.freedom();
+        self.null_deviance - self.deviance < 2.0 * spent * self.problem.rows_per_group()
     }
 
     pub fn is_gaussian(&self) -> bool {

@@ -68,6 +68,8 @@ pub(super) fn replace_patches(rounds: &mut Rounds) -> Result<bool> {
     let prices: f64 = patches.iter().map(|gene| price(patched, gene)).sum();
     let allowance = 2.0 * prices + 2.0 * problem.base.width() as f64 + 10.0;
     let enough = 1.0 - noise * simd::exp(allowance / patched.spare_rows(problem.rows())) - 2e-5;
+    // With few rows that allowance would make a law of anything.
+    let enough = enough.max(1.0 - 2.0 * MOST_NOISE);
     let attempts = problem.scaled(if noise < LITTLE_NOISE { 4.0 } else { 1.0 }).max(1);
     let Some(law) = evolve(&funnel, &patches, operands, enough, attempts)? else {
         return Ok(false);

@@ -39,7 +39,7 @@ pub(super) fn search(problem: &Problem, room: usize) -> Result<Outcome> {
         rounds.accepted.iter_mut().zip(gains).for_each(|(it, gain)| it.choice.gain = gain);
     }
     // Prices let in a doubtful formula among real ones. If all are doubtful, all may be noise.
-    if !(is_law || rounds.accepted.iter().any(|it| it.convincing)) {
+    if !(is_law || rounds.any_convinces()?) {
         return Ok(Outcome::default());
     }
     let unexplained = rounds.fit.deviance / rounds.fit.null_deviance;

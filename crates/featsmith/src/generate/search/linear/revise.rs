@@ -41,6 +41,7 @@ pub(super) fn each_formula(rounds: &mut Rounds) -> Result<bool> {
         if let Some(verdict) = best_version(rounds, &old.choice.gene, is_finding)?.filter(stays) {
             rounds.accepted.push(Accepted::add(&mut rounds.fit, verdict)?);
         }
+        // If it was dropped, the others do its work, and are no more likely to be noise than it was.
         rounds.bequeath(&old);
     }
     Ok(true)

@@ -14,6 +14,7 @@ use super::fit::Fit;
 use super::lens::{Funnel, Lens};
 use super::price::{beyond_chance, matters, price};
 use super::validate::{Validation, Verdict};
+use crate::models::Design;
 use crate::{Result, random};
 
 /// The fewest rows for the first look at a candidate.
@@ -57,6 +58,8 @@ impl Accepted {
 
 pub(super) struct Rounds<'a> {
     pub fit: Fit<'a>,
+    /// Whether the model has learnt only noise from the plain columns.
+    columns_tell_nothing: bool,
     /// In the order of the design's last columns.
     pub accepted: Vec<Accepted>,
     /// The last round's population.
@@ -73,8 +76,10 @@ impl<'a> Rounds<'a> {
     pub fn new(problem: &'a Problem) -> Result<Self> {
         let (seed, rows) = (problem.settings.seed, problem.rows());
         let mut stream = random::stream(seed, "coarse rows", 0);
+        let fit = Fit::new(problem, problem.base.clone())?;
         Ok(Self {
-            fit: Fit::new(problem, problem.base.clone())?,
+            columns_tell_nothing: fit.tells_nothing(),
+            fit,
             accepted: Vec::new(),
             survivors: Vec::new(),
             breadth: 1,
@@ -88,6 +93,24 @@ impl<'a> Rounds<'a> {
     pub fn is_mostly_doubtful(&self) -> bool {
         let convincing = self.accepted.iter().filter(|it| it.convincing).count();
         self.accepted.len() - convincing >= 3 + 2 * convincing
+    }
+
+    /// Whether some formula is beyond what a search of noise would find.
+    pub fn any_convinces(&self) -> Result<bool> {
+        let (problem, any) = (self.fit.problem, self.accepted.iter().any(|it| it.convincing));
+        if !(any && self.columns_tell_nothing) {
+            return Ok(any);
+        }
+        // A model that has learnt noise is too sure of itself, and chance in what it leaves looks
+        // like a finding. A real one shows without that model too.
+        let bare = Fit::new(problem, Design::with_room(problem.rows(), 0)?)?;
+        let lens = Lens::new(&bare, None, false)?;
+        let verdict = |it: &Accepted| self.validation.verdict(&lens, &it.choice.gene);
+        // A strong formula's own effect inflates the errors of the bare model.
+        let most = problem.rows_per_group() * problem.unevenness;
+        let shows =
+            |it: Verdict| it.score.gain > beyond_chance(&bare, &it.gene, it.inflation.min(most));
+        Ok(self.accepted.iter().filter_map(verdict).any(shows))
     }
 
     pub fn has_evicted(&self) -> bool {

@@ -27,7 +27,8 @@ impl Node<'_> {
     pub fn is_convincing(&self, gene: &Gene, cut: Cut) -> bool {
         let chance = 1.3 * self.problem.space.description(gene) + 12.0 + 2.0 * self.outputs as f64;
         // Near the root, an almost pure split leaves chance few errors to mend.
-        let mends_most = cut.drop > 0.9 * self.impurity && self.depth <= 1;
+        let column_tells = self.incumbent > self.chance(self.problem.base.width());
+        let mends_most = column_tells && cut.drop > 0.9 * self.impurity && self.depth <= 1;
         cut.gain - self.incumbent > chance * self.tail_factor() * if mends_most { 0.4 } else { 1.0 }
     }
 
