@@ -153,6 +153,7 @@ mod tests {
     #[test]
     fn a_name_or_a_constant_target_marks_subjects() {
         assert_eq!(count("Patient ID", 3, |row| row as f64), Some(20));
+        assert_eq!(count("subject", 12, |row| (row / 12) as f64), Some(5));
         assert_eq!(count("Probe", 3, |row| (row / 3) as f64), Some(20));
     }
 
@@ -160,7 +161,8 @@ mod tests {
     fn categories_keys_and_coincidences_do_not() {
         assert_eq!(count("store_id", 3, |row| row as f64), None);
         assert_eq!(count("sample size", 3, |row| row as f64), None);
-        assert_eq!(count("subject", 12, |row| (row / 12) as f64), None);
+        assert_eq!(count("subject", 12, |row| row as f64), None);
+        assert_eq!(count("subject", 15, |row| (row / 15) as f64), None);
         assert_eq!(count("id", 1, |row| row as f64), None);
         assert_eq!(count("town", 3, |row| f64::from(row < 3)), None);
     }
