@@ -13,6 +13,9 @@ use crate::arguments::{DataArgs, RecipeArgs, SupervisionArgs};
 use crate::job::Rows;
 use crate::{Job, choices, evidence, print};
 
+/// More formulas than this are a long read.
+const MANY_FORMULAS: usize = 10;
+
 /// The arguments of `featsmith search`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -192,11 +195,28 @@ fn print_formulas(formulas: &[Shown], evidence: Option<&Evidence>) -> Result<()>
     print::line(
         "\nadds: share of the target's variation in the training rows, which the search optimised",
     )?;
-    evidence.map_or(Ok(()), |it| {
+    if let Some(it) = evidence {
         print::line(format!(
             "folds: how many of the {} searches below found the very same formula\n\
              alike: how many found a formula of the same columns",
             it.folds.len()
-        ))
-    })
+        ))?;
+    }
+    match leading(formulas) {
+        count if formulas.len() > MANY_FORMULAS && 2 * count < formulas.len() => print::line(format!(
+            "\nFor a shorter list, try --max-features {count}: so many bring four fifths of the gain."
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// How many of the first formulas bring four fifths of what all add.
+fn leading(formulas: &[Shown]) -> usize {
+    let gains = || formulas.iter().map(|formula| formula.gain.unwrap_or(0.0));
+    let (enough, mut sum) = (0.8 * gains().sum::<f64>(), 0.0);
+    let before_enough = gains().take_while(|gain| {
+        sum += gain;
+        sum < enough
+    });
+    1 + before_enough.count()
 }
