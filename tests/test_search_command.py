@@ -31,6 +31,8 @@ def test_the_main_job_end_to_end(command, tmp_path):
     before, after = map(float, shown.split("ridge regression, R²")[1].split()[:2])
     assert before < 0.62
     assert after > 0.83
+    few = int(shown.split("--max-features ")[1].split(":")[0])
+    assert step.gains_[: few - 1].sum() < 0.8 * step.gains_.sum() <= step.gains_[:few].sum()
 
 
 @pytest.mark.parametrize(

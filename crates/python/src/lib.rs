@@ -3,6 +3,7 @@
 //! A step's function takes a [`table::TableInput`], a [`supervision::PySupervision`] if it needs
 //! one, its settings as JSON and a [`job::Job`]; `pairs.rs` is the shortest example.
 
+mod allocator;
 mod apply;
 mod augment;
 mod error;
@@ -23,10 +24,6 @@ mod table;
 use std::ffi::OsString;
 
 use pyo3::prelude::*;
-
-/// The system's allocator hands each batch's buffers back, to be faulted in again for the next.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the command with these arguments, the program's name first, and gives its exit status.
 #[pyfunction]

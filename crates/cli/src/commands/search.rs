@@ -203,9 +203,11 @@ fn print_formulas(formulas: &[Shown], evidence: Option<&Evidence>) -> Result<()>
         ))?;
     }
     match leading(formulas) {
-        count if formulas.len() > MANY_FORMULAS && 2 * count < formulas.len() => print::line(format!(
-            "\nFor a shorter list, try --max-features {count}: so many bring four fifths of the gain."
-        )),
+        count if formulas.len() > MANY_FORMULAS && 2 * count < formulas.len() => {
+            print::line(format!(
+                "\nFor a shorter list, try --max-features {count}: so many bring four fifths of the gain."
+            ))
+        }
         _ => Ok(()),
     }
 }

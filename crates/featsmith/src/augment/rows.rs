@@ -87,7 +87,8 @@ impl Rows {
     /// are few, or else their QR triangle, found a block at a time.
     pub fn condense<'r>(rows: impl IntoIterator<Item = &'r [f64]>, width: usize) -> Self {
         let block_cells = (8 * width).max(512) * width;
-        let mut stack = Self { cells: Vec::new(), width };
+        let rows = rows.into_iter();
+        let mut stack = Self::with_capacity(rows.size_hint().0.min(block_cells / width), width);
         for row in rows {
             stack.push(row);
             if stack.cells.len() == block_cells {
