@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cross_decomposition import PLSRegression
 
-from augment_study import SETS, Networks, mixup, procrustes
+from augment_study import SETS, Networks, procrustes
 from timing import DATA
 
 TRAINING_ROWS, SEEDS = 170, range(10)
@@ -35,7 +35,6 @@ VARIANTS = {
     "two_components": procrustes(cv=10, n_components=2),
     "shifted_targets": shifted_targets,
     "a_third": a_third,
-    "mixup": mixup,
 }
 
 if __name__ == "__main__":
