@@ -470,6 +470,8 @@ def test_reference_files(name, options):
 @pytest.mark.parametrize("backend", ["pandas", "polars", "pyarrow"])
 @pytest.mark.parametrize("stored", [pa.string(), pa.large_string(), pa.string_view()])
 def test_text_in_parquet(command, tmp_path, backend, stored):
+    if stored == pa.string_view():
+        pytest.importorskip("pyarrow", "21", reason="older versions cannot write views")
     clean, padded = (
         ["a longer label than fits a view", None, "b"] * 40_000,
         [" c ", "", "d"] * 40_000,
