@@ -65,7 +65,7 @@ pub fn print_folding(job: &Job) -> Result<()> {
 fn rows(evidence: &Evidence, change: &Change) -> Vec<Vec<String>> {
     let measure = evidence.measure.name();
     let scores = |model: &str, (before, after)| {
-        let [before, after] = [before, after].map(|it| text::score(it).replace('−', "-"));
+        let [before, after] = [before, after].map(|it| print::with_plain_minus(&text::score(it)));
         vec![format!("{model}, {measure}"), before, after]
     };
     if evidence.model == Model::Linear {

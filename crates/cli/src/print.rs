@@ -69,6 +69,11 @@ pub fn aligned(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> 
     lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
+/// A figure of the reports with the minus sign that can be typed.
+pub fn with_plain_minus(figure: &str) -> String {
+    figure.replace('−', "-")
+}
+
 /// `text` with its control characters spelt out, so that a name cannot steer the terminal.
 pub fn visible(text: &str) -> String {
     let spell = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };

@@ -107,6 +107,10 @@ impl Subjects {
         };
         let groups: Vec<u32> = labels.codes.iter().enumerate().map(&mut first_row).collect();
         let (rows, count) = (groups.len(), firsts.iter().flatten().count());
+        // A sample of the rows keeps fewer of their repeats.
+        if ROWS_PER_REPEAT * (repeats as f64) < share * rows as f64 {
+            return None;
+        }
         let is_unlikely = || {
             let mut counts = FxHashMap::<u64, usize>::default();
             (0..rows).for_each(|row| *counts.entry(value(row)).or_default() += 1);
@@ -115,10 +119,8 @@ impl Subjects {
         };
         let (is_named, is_told) = (is_name_of_subjects(name), is_constant && is_unlikely());
         let fewest = if is_named && is_told { FEWEST_EVIDENT_SUBJECTS } else { FEWEST_SUBJECTS };
-        // A sample of the rows keeps fewer of their repeats.
-        let has_repeats =
-            count >= fewest && ROWS_PER_REPEAT * repeats as f64 >= share * rows as f64;
-        (has_repeats && (is_named || is_told)).then(|| Self { column: name.into(), groups, count })
+        let is_enough = count >= fewest && (is_named || is_told);
+        is_enough.then(|| Self { column: name.into(), groups, count })
     }
 }
 

@@ -133,7 +133,7 @@ def datasets(
         asked = tasks[0] if asked == "auto" and len(tasks) == 1 else asked
         frame = as_frame(X)
         known = supervision(frame, y, task=asked, cv=cv, groups=groups, sample_weight=weights)
-        if found := known.subjects(frame.table()):
+        if groups is None and (found := known.subjects(frame.table())):
             advice = "Pass groups, or a splitter as cv, to choose otherwise."
             warnings.warn(f"{found[0]}. {advice}", stacklevel=4)
             return dataset(name, X, y, found[1], weights)

@@ -5,13 +5,12 @@ mod arguments;
 use anyhow::{Result, bail};
 pub use arguments::Args;
 use featsmith::augment::{Method, Summary};
+use featsmith::subjects::ORIGIN;
 use featsmith::supervision::pick;
 use featsmith::table::Categories;
 use featsmith::{Column, Table, Task};
 use featsmith_report::Augmentation;
 use serde_json::json;
-
-use featsmith::subjects::ORIGIN;
 
 use crate::arguments::{RecipeArgs, SupervisionArgs};
 use crate::job::{Loaded, Rows};

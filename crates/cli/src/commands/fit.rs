@@ -82,8 +82,13 @@ pub fn run(args: Args) -> Result<()> {
     };
     if args.data.json {
         let (task, text) = (known.target.task(), Vec::from_iter(model.lines()));
-        let result = json!({"task": task, "model": args.model, "text": text, "group": job.group_name(), "held_out": assessment});
-        return print::json(&result);
+        return print::json(&json!({
+            "task": task,
+            "model": args.model,
+            "text": text,
+            "group": job.group_name(),
+            "held_out": assessment,
+        }));
     }
     let basis = match args.sets {
         0 if fitted.rows < loaded.table.rows() => ", a sample",

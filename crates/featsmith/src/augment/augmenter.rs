@@ -11,8 +11,7 @@ use super::remainder::LARGE_CELLS;
 use super::summary::Outcome;
 use super::{AugmentSettings, Design, Method, Response, Segments, Summary};
 use crate::linalg::Real;
-use crate::memory::Buffer;
-use crate::memory::{ensure_fits, readable_count};
+use crate::memory::{Buffer, ensure_fits, readable_count};
 use crate::table::{Cells, Column, Layout, Numbers, matrix_columns};
 use crate::{Context, Error, Result, Table};
 
@@ -61,7 +60,7 @@ impl AugmentSettings {
         if self.n_sets > MAX_SETS {
             return Err(Error::setting(
                 "n_sets",
-                format!("at most {}", crate::memory::readable_count(MAX_SETS)),
+                format!("at most {}", readable_count(MAX_SETS)),
                 self.n_sets,
             ));
         }

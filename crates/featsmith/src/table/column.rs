@@ -97,7 +97,7 @@ macro_rules! with_cells {
 }
 
 impl<'a> Numbers<'a> {
-    pub(super) fn view(cells: Cells<'a>, start: usize, stride: usize, rows: usize) -> Self {
+    pub(crate) fn view(cells: Cells<'a>, start: usize, stride: usize, rows: usize) -> Self {
         Self { cells, start, stride, rows }
     }
 

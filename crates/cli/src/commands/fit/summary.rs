@@ -23,7 +23,7 @@ pub(super) fn equation(fitted: &Predictor, equation: &Equation) -> String {
     let terms = equation.terms.iter().take(MOST_TERMS).map(|term| fitted.term_name(term));
     let row = |(at, term): (usize, String)| {
         let numbers = outputs.iter().map(|it| significant(it[at].value, it[at].digits));
-        numbers.map(|it| it.replace('−', "-")).chain([term]).collect()
+        numbers.map(|it| print::with_plain_minus(&it)).chain([term]).collect()
     };
     // An intercept means nothing beside only some of the terms.
     let is_whole = equation.all_terms <= MOST_TERMS;
@@ -71,7 +71,7 @@ pub(super) fn scores(assessment: &Assessment) -> Result<()> {
     ))?;
     let measures = assessment.measures.iter().map(|measure| measure.name());
     let header = Vec::from_iter(["trained on"].into_iter().chain(measures));
-    let plain = |row: Vec<String>| row.iter().map(|cell| cell.replace('−', "-")).collect();
+    let plain = |row: Vec<String>| row.iter().map(|cell| print::with_plain_minus(cell)).collect();
     print::table(&header, wording::score_rows(assessment).into_iter().map(plain))?;
     if !assessment.classes.is_empty() {
         print::line("")?;

@@ -6,6 +6,7 @@ use super::constants::{Profile, digits, roundest};
 use super::evaluate::Rows;
 use super::gene::{Gene, Token};
 use crate::formula::{Binary, Unary};
+use crate::table::{Cells, Numbers};
 use crate::{Formula, simd};
 
 /// Rows behind a profile.
@@ -117,10 +118,13 @@ impl Space {
             gene: Gene::leaf(j),
             profile: Profile::new(values.iter().copied().take(PROFILE_ROWS)),
         };
+        let is_flag = |values: &Vec<f64>| {
+            !Numbers::view(Cells::F64(values), 0, 1, values.len()).has_more_values_than(2)
+        };
         Self {
             per_leaf: simd::ln(columns.len() as f64 + 1.0),
             operand_nodes: operands.iter().map(Formula::nodes).collect(),
-            is_flag: columns.iter().map(|values| has_two_values(values)).collect(),
+            is_flag: columns.iter().map(is_flag).collect(),
             operands,
             leaves: columns.iter().enumerate().map(leaf).collect(),
             rows: Rows::new(count, columns),
@@ -191,11 +195,6 @@ impl Space {
     pub fn pair_description(&self) -> f64 {
         2.0 * self.per_leaf + PER_OPERATOR
     }
-}
-
-fn has_two_values(values: &[f64]) -> bool {
-    let (low, high) = simd::range(values);
-    !values.iter().any(|&value| low < value && value < high)
 }
 
 /// No model here tells `2 · f + 1` from `f`.
